@@ -1,0 +1,41 @@
+"""A multithreaded Game of Life: stripes, workers and a barrier.
+
+```python
+import glife
+
+game = glife.Game([[0, 1, 0], [0, 1, 0], [0, 1, 0]], slice_width=1, workers=3)
+game.tick()
+print(game)
+```
+
+The names below, `glife.measures` and `glife.stripes.BOARD_SLICE_WIDTH` are public. The rest may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from glife import measures as measures
+    from glife import stripes as stripes
+    from glife.ca2d import CA2D
+    from glife.errors import BoardError
+    from glife.formats import load, save
+    from glife.game import Game
+
+__version__ = "1.0.0"
+__all__ = ["CA2D", "BoardError", "Game", "load", "save"]
+
+_HOMES = {"Game": "game", "load": "formats", "save": "formats", "BoardError": "errors", "CA2D": "ca2d"}
+
+
+def __getattr__(name: str) -> object:
+    # Importing on first use lets the command handle Ctrl-C before NumPy starts to load.
+    if name in _HOMES:
+        return getattr(import_module(f"glife.{_HOMES[name]}"), name)
+    if name in ("measures", "stripes"):
+        return import_module(f"glife.{name}")
+    raise AttributeError(f"module 'glife' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,42 @@
+"""A board's cells: a 2-D array of 0 and 1, and its picture in `.` and `#`."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+Cells: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.uint8]]"
+
+BAND = 2**18  # cells that NumPy handles at a time, so that its temporary arrays stay in the cache
+
+
+def as_cells(values: object) -> Cells:
+    """Check that this is a board. The result may share its memory with `values`."""
+    array = np.asarray(values)
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(f"a board has rows and columns, at least one of each, not the shape {array.shape}")
+    if array.dtype == bool:
+        array = array.view(np.uint8)
+    if array.dtype != np.uint8 or array.max() > 1:
+        wrong = (array != 0) & (array != 1)
+        if wrong.any():
+            row, col = divmod(int(wrong.argmax()), array.shape[1])
+            raise ValueError(f"a cell is 0 or 1, but row {row}, column {col} holds {array.item(row, col)!r}")
+    return array.astype(np.uint8, copy=False)
+
+
+def bands(rows: int, cols: int) -> Iterator[slice]:
+    """Cut the rows into runs of about `BAND` cells."""
+    height = max(1, BAND // cols)
+    return (slice(top, min(top + height, rows)) for top in range(0, rows, height))
+
+
+def draw(cells: Cells, dead: str = ".", live: str = "#") -> Iterator[bytes]:
+    """The rows as lines of text, a band at a time."""
+    rows, cols = cells.shape
+    for band in bands(rows, cols):
+        text = np.empty((band.stop - band.start, cols + 1), np.uint8)
+        # Arithmetic modulo 256 is several times faster than a table look-up.
+        np.add(cells[band] * np.uint8((ord(live) - ord(dead)) % 256), ord(dead), out=text[:, :-1])
+        text[:, -1] = ord("\n")
+        yield text.tobytes()

@@ -1,0 +1,41 @@
+"""What can go wrong, in words for the user."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class BoardError(ValueError):
+    """A file that is no board. `line` and `column` count from 1, and are None where they do not apply."""
+
+    def __init__(
+        self, cause: str, line: int | None = None, column: int | None = None, file: str | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.line, self.column, self.file = cause, line, column, file
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class UsageError(ValueError):
+    """A setting that cannot work. The command exits with status 2."""
+
+
+class Notice(UserWarning):
+    """The job goes on, but not quite as the user may think. The command prints it as one line."""
+
+
+def notice(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+@contextmanager
+def needs_extra(extra: str, job: str) -> Iterator[None]:
+    """Put around the imports of an optional package, to say what to install if they fail."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f'in glife\'s source folder, run: pip install ".[{extra}]"'
+        raise ModuleNotFoundError(f"{job} needs {error.name}; {advice}", name=error.name) from None

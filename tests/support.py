@@ -1,0 +1,55 @@
+"""What the tests share: boards as pictures, an independent Life step, and the command as a process."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import glife
+
+ROOT = Path(__file__).parent.parent
+BOARDS = ROOT / "boards"
+GLIFE = [sys.executable, "-m", "glife"]
+KERNELS = ["python", "numpy", "simd"]
+SCHEDULES = ["static", "pool", "spawn"]
+
+
+def picture(text):
+    return "\n".join(text.split())
+
+
+def cells_of(text):
+    return np.array([[mark == "#" for mark in row] for row in text.split()], np.uint8)
+
+
+def game_of(text, **settings):
+    return glife.Game(cells_of(text), **settings)
+
+
+def soup(rows, cols, seed=0, fill=0.4):
+    return (np.random.default_rng(seed).random((rows, cols)) < fill).astype(np.uint8)
+
+
+def evolve(cells, generations=1, born=(3,), survive=(2, 3), edges="dead"):
+    """The definition of the game, sharing no code with glife."""
+    rows, cols = cells.shape
+    for _ in range(generations):
+        padded = np.pad(cells, 1, "wrap" if edges == "wrap" else "constant")
+        count = sum(padded[r : r + rows, c : c + cols] for r in range(3) for c in range(3)) - cells
+        cells = np.where(cells, np.isin(count, list(survive)), np.isin(count, list(born))).astype(np.uint8)
+    return cells
+
+
+def run(*args, env=None, **options):
+    """Run the command as a user would, and return the finished process with its output as text."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 120} | options
+    return subprocess.run([*GLIFE, *map(str, args)], env=os.environ | (env or {}), **options)
+
+
+def refusal(done, status):
+    """Check that the command failed with this status and one line, and return the line."""
+    assert (done.returncode, done.stdout or "", done.stderr.count("\n")) == (status, "", 1), done.stderr
+    assert done.stderr.startswith("glife: ")
+    return done.stderr
