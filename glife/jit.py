@@ -1,0 +1,195 @@
+"""Turn a Python function into machine code by running it once on symbolic values.
+
+Arithmetic on a `Value` emits an LLVM instruction. Python's own `if` and `for` run at compile time;
+`when`, `span` and `repeat` run at run time. The result is called through ctypes, which drops the GIL.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import inspect
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import cast
+
+from llvmlite import binding, ir
+
+from glife.interrupts import postponed
+
+WORD = ir.IntType(64)
+INT32 = ir.IntType(32)
+
+_code: ir.IRBuilder  # where instructions go; one function is compiled at a time
+_compiling = threading.Lock()
+if hasattr(os, "register_at_fork"):  # a child must not inherit a half-built function, or a held lock
+    os.register_at_fork(
+        before=_compiling.acquire, after_in_parent=_compiling.release, after_in_child=_compiling.release
+    )
+
+
+def _raw(value: Value | int | Sequence[int], kind: ir.Type = WORD) -> ir.Value:
+    return value.raw if isinstance(value, Value) else kind(value)
+
+
+def _operator(instruction: str, *how: str) -> Callable[[Value, Value | int | Sequence[int]], Value]:
+    return lambda a, b: Value(getattr(_code, instruction)(*how, a.raw, _raw(b, a.raw.type)))
+
+
+class Value:
+    """A 64-bit word, a vector of words or a truth value, known only at run time.
+
+    Beside a vector, a number stands for that number in every lane, and a list gives one for each.
+    """
+
+    def __init__(self, raw: ir.Value) -> None:
+        self.raw = raw
+
+    __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
+    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
+    __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+    __lt__, __ge__ = _operator("icmp_signed", "<"), _operator("icmp_signed", ">=")
+    equals = _operator("icmp_signed", "==")
+
+    def __invert__(self) -> Value:
+        return self ^ -1
+
+    def __bool__(self) -> bool:
+        raise TypeError("not known until run time: use `when`")
+
+    def lanes(self, order: Sequence[int]) -> Value:
+        """This vector's lanes in another order."""
+        return Value(_code.shuffle_vector(self.raw, self.raw, ir.VectorType(INT32, len(order))(order)))
+
+    def rotate_left(self, bits: Sequence[int]) -> Value:
+        """Rotate each lane of this vector by its own number of bits."""
+        kind = self.raw.type
+        signature = ir.FunctionType(kind, [kind] * 3)
+        funnel = _code.module.declare_intrinsic(f"llvm.fshl.v{kind.count}i64", fnty=signature)
+        return Value(_code.call(funnel, [self.raw, self.raw, kind(bits)]))
+
+
+class Memory:
+    """The words from an address on. The atomic operations are sequentially consistent on every CPU."""
+
+    def __init__(self, address: Value, bits: int = 64) -> None:
+        self._word, self._bytes = ir.IntType(bits), bits // 8
+        self._start = _code.inttoptr(address.raw, self._word.as_pointer())
+
+    def _at(self, index: Value | int, kind: ir.Type = WORD) -> ir.Value:
+        return _code.bitcast(_code.gep(self._start, [_raw(index)]), kind.as_pointer())
+
+    def __getitem__(self, index: Value | int) -> Value:
+        return Value(_code.load(self._at(index, self._word)))
+
+    def __setitem__(self, index: Value | int, value: Value) -> None:
+        _code.store(value.raw, self._at(index, value.raw.type), align=self._bytes)
+
+    def vector(self, index: Value, lanes: int) -> Value:
+        return Value(_code.load(self._at(index, ir.VectorType(self._word, lanes)), align=self._bytes))
+
+    def prefetch(self, index: Value) -> None:
+        """Ask for a cache line ahead of time. Any address is safe."""
+        place = self._at(index)
+        signature = ir.FunctionType(ir.VoidType(), [place.type, INT32, INT32, INT32])
+        hint = _code.module.declare_intrinsic("llvm.prefetch.p0", fnty=signature)
+        _code.call(hint, [place, INT32(0), INT32(3), INT32(1)])  # to read, into every cache, as data
+
+    def atomic_load(self, index: Value | int) -> Value:
+        return Value(_code.load_atomic(self._at(index), "seq_cst", 8))
+
+    def atomic(self, how: str, index: Value | int, value: Value | int) -> Value:
+        """Apply "add" or "xchg", and return what was there before."""
+        return Value(_code.atomic_rmw(how, self._at(index), _raw(value), "seq_cst"))
+
+
+class Variables:
+    """Values that one round of a loop hands to the next. LLVM keeps them in registers."""
+
+    def __init__(self, *values: Value) -> None:
+        with _code.goto_entry_block():
+            self._slots = [_code.alloca(value.raw.type) for value in values]
+        self.set(*values)
+
+    def get(self) -> list[Value]:
+        return [Value(_code.load(slot)) for slot in self._slots]
+
+    def set(self, *values: Value) -> None:
+        for slot, value in zip(self._slots, values, strict=True):
+            _code.store(value.raw, slot)
+
+
+def when(condition: Value) -> AbstractContextManager[None]:
+    return cast("AbstractContextManager[None]", _code.if_then(condition.raw))
+
+
+def choose(condition: Value, yes: Value | int, no: Value | int) -> Value:
+    return Value(_code.select(condition.raw, _raw(yes), _raw(no)))
+
+
+def repeat(
+    goes_on: Callable[[Value], Value], start: Value | int = 0, step: Value | int = 1
+) -> Iterator[Value]:
+    """Emit a loop. The body of the caller's `for` runs once, to emit the loop's body."""
+    first = Value(_raw(start))
+    counter = Variables(first)
+    body, end = _code.append_basic_block(), _code.append_basic_block()
+    _code.cbranch(goes_on(first).raw, body, end)
+    _code.position_at_end(body)
+    [current] = counter.get()
+    yield current
+    counter.set(current + step)
+    _code.cbranch(goes_on(current + step).raw, body, end)
+    _code.position_at_end(end)
+
+
+def span(start: Value | int, stop: Value | int, step: Value | int = 1) -> Iterator[Value]:
+    """The run-time twin of `range`."""
+    return repeat(lambda i: i < stop, start, step)
+
+
+def call(address: Value | int, *words: Value | int) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [WORD] * len(words))
+    _code.call(_code.inttoptr(_raw(address), kind.as_pointer()), [_raw(word) for word in words])
+
+
+def translate(function: Callable[..., None], machine: binding.TargetMachine) -> binding.ModuleRef:
+    """Make an LLVM module of a function whose arguments are all 64-bit words."""
+    global _code
+    arguments = [WORD] * len(inspect.signature(function).parameters)
+    source = ir.Module()
+    entry = ir.Function(source, ir.FunctionType(ir.VoidType(), arguments), "entry")
+    _code = ir.IRBuilder(entry.append_basic_block())
+    start = _code.append_basic_block()  # the entry block holds only the variables
+    _code.branch(start)
+    _code.position_at_end(start)
+    function(*map(Value, entry.args))
+    _code.ret_void()
+    module = binding.parse_assembly(str(source))
+    # One pass, to put variables in registers. More take longer and rearrange the gates for the worse.
+    passes = binding.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.run(module, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options()))
+    return module
+
+
+class Compiled:
+    """A function as machine code for this CPU. The code lives as long as this object."""
+
+    def __init__(self, function: Callable[..., None]) -> None:
+        with postponed(), _compiling:
+            binding.initialize_native_target()
+            binding.initialize_native_asmprinter()
+            machine = binding.Target.from_default_triple().create_target_machine(
+                cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten(), jit=True
+            )
+            self._engine = binding.create_mcjit_compiler(translate(function, machine), machine)
+            self._engine.finalize_object()
+            self.address: int = self._engine.get_function_address("entry")
+        arguments = [ctypes.c_int64] * len(inspect.signature(function).parameters)
+        self._call = ctypes.CFUNCTYPE(None, *arguments)(self.address)
+
+    def __call__(self, *words: int) -> None:
+        """The caller bounds every number, since ctypes cuts large ones to 64 bits without a word."""
+        self._call(*words)

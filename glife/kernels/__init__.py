@@ -1,0 +1,22 @@
+"""A kernel computes one stripe of one generation, and knows nothing of threads."""
+
+from functools import partial
+
+from glife.kernels import numpy, python
+from glife.kernels.grids import Grids, Kernel
+from glife.rule import Rule
+
+NAMES = ("python", "numpy", "simd")
+
+
+def build(kernel: str | Kernel, rule: Rule, wrap: bool, rows: int, cols: int) -> tuple[Kernel, Grids]:
+    """A kernel for this game, by name or from a student's function, and empty grids in its layout."""
+    if callable(kernel):
+        from glife.kernels import student
+
+        return partial(student.step, kernel), Grids(rows, cols)
+    if kernel == "simd":
+        from glife.kernels import simd  # LLVM takes longer to load than a small job takes to run
+
+        return simd.build(rule, wrap, rows, cols)
+    return partial({"python": python.step, "numpy": numpy.step}[kernel], rule, wrap), Grids(rows, cols)

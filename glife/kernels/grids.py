@@ -1,0 +1,35 @@
+"""The two grids: the old one, which every worker reads, and the new one, which they share out and write."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from glife.cells import Cells
+
+Kernel: TypeAlias = Callable[[Any, Any, range], object]
+"""`kernel(old, new, columns)` computes one stripe. It knows nothing of threads."""
+
+
+class Grids:
+    """One byte to a cell. A kernel with another layout brings its own subclass."""
+
+    def __init__(self, rows: int, cols: int) -> None:
+        self.old, self.new = np.zeros((rows, cols), np.uint8), np.zeros((rows, cols), np.uint8)
+        self.generation = 0
+
+    def swap(self, generations: int = 1) -> None:
+        """Make the new grid the old one. The other is overwritten next, so nothing is copied."""
+        if generations % 2:
+            self.old, self.new = self.new, self.old
+        self.generation += generations
+
+    def read(self, columns: range) -> Cells:
+        """A copy of these columns of the current generation."""
+        return self.old[:, columns.start : columns.stop].copy()
+
+    def write(self, columns: range, cells: Cells) -> None:
+        self.old[:, columns.start : columns.stop] = cells
+
+    def population(self) -> int:
+        return int(np.count_nonzero(self.old))

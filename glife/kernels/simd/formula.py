@@ -1,0 +1,69 @@
+"""A short formula for any rule, over five inputs: the cell, and the four bits of its nine cells' sum.
+
+Only 18 situations can occur: dead or alive, with 0 to 8 neighbours. A set of them is an 18-bit number.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from glife.jit import Value
+from glife.rule import Rule
+
+SITUATIONS = [(alive, neighbours) for alive in (0, 1) for neighbours in range(9)]
+ALWAYS = 2 ** len(SITUATIONS) - 1
+
+
+def where(holds: Callable[[int, int], object]) -> int:
+    return sum(1 << k for k, situation in enumerate(SITUATIONS) if holds(*situation))
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    truth: int  # the situations in which it gives 1
+    gates: int
+    build: Callable[[Sequence[Value]], Value]
+
+    def join(self, gate: Callable[..., Value], other: Formula) -> Formula:
+        truth = gate(self.truth, other.truth)
+        assert isinstance(truth, int)
+        for simpler in (ZERO, ONE, self, other):
+            if simpler.truth == truth:
+                return simpler
+        return Formula(truth, self.gates + other.gates + 1, lambda xs: gate(self.build(xs), other.build(xs)))
+
+
+def literals(k: int) -> tuple[Formula, Formula]:
+    """Input k and its negation, which costs nothing because the CPU has an and-not."""
+    truth = where(lambda alive, neighbours: (alive + 2 * (alive + neighbours)) >> k & 1)
+    return Formula(truth, 0, lambda xs: xs[k]), Formula(ALWAYS ^ truth, 0, lambda xs: ~xs[k])
+
+
+ZERO, ONE = Formula(0, 0, lambda xs: xs[0] & 0), Formula(ALWAYS, 0, lambda xs: xs[0] | -1)
+INPUTS = frozenset(range(5))
+LITERALS = [literals(k) for k in sorted(INPUTS)]
+
+
+def formula_for(rule: Rule) -> Formula:
+    @cache
+    def shortest(on: int, off: int, inputs: frozenset[int]) -> Formula:
+        """A formula that gives 1 in the situations `on` and 0 in `off`. The rest do not matter."""
+        if not on or not off:
+            return ONE if on else ZERO
+        found = []
+        for k in inputs:
+            for x in LITERALS[k]:
+                # Solve the half where x is 0, then mend what that gets wrong where x is 1.
+                base = shortest(on & ~x.truth, off & ~x.truth, inputs - {k})
+                wrong = on & ~base.truth | off & base.truth
+                mend = shortest(wrong, (on | off) & x.truth & ~wrong, inputs - {k})
+                found.append(base.join(operator.xor, x.join(operator.and_, mend)))
+                if not off & x.truth:
+                    found.append(base.join(operator.or_, x))
+        return min(found, key=lambda formula: formula.gates)
+
+    lives = where(lambda alive, neighbours: neighbours in (rule.survive if alive else rule.born))
+    return shortest(lives, ALWAYS ^ lives, INPUTS)

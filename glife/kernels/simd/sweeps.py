@@ -1,0 +1,150 @@
+"""The loops that take the gates over one stripe. This code runs once, under `glife.jit`, to be compiled.
+
+A sweep moves along a line of vectors. It sums each with its two neighbours off the line, and keeps the
+last sums in registers, so that every sum is made once and serves three cells.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glife.jit import Memory, Value, Variables, span, when
+from glife.kernels.simd.gates import Gates, Sum, add, gates_for
+from glife.kernels.simd.layout import LANES, PLACES, Layout
+from glife.rule import Rule
+
+UNROLLED = 4  # vectors in one round of a loop
+CACHE_LINE = 8  # words
+AHEAD = 128  # words to prefetch ahead
+CACHED = 2**22  # cells; a board up to this size stays in the cache, where a prefetch only costs
+
+
+def stripe(rule: Rule, layout: Layout, old: Value, new: Value, start: Value, stop: Value) -> None:
+    """Compute the columns from `start` up to `stop`, and the ghosts that repeat them."""
+    sweep = Sweep(gates_for(rule), layout, Memory(old, layout.bits), Memory(new, layout.bits))
+    words = layout.words
+    first, end = (start + 1) * words, (stop + 1) * words  # the ghost column comes first
+    if layout.short:
+        sweep.short(first, end)
+    elif layout.vectors == 1:
+        sweep.across(first, end)
+    else:
+        sweep.down(first, end)
+    if layout.wrap:
+        with when(start.equals(0)):
+            sweep.copy_column(1, layout.cols + 1)
+        with when(stop.equals(layout.cols)):
+            sweep.copy_column(layout.cols, 0)
+
+
+class Three(NamedTuple):
+    """A vector of cells, and its `Sum` with its two neighbours off the line."""
+
+    odd: Value
+    mixed: Value
+    alive: Value
+
+    @property
+    def sum(self) -> Sum:
+        return Sum(self.odd, self.mixed)
+
+
+def three(one: Value, alive: Value, other: Value) -> Three:
+    return Three(*add(one, alive, other), alive)
+
+
+class Sweep(NamedTuple):
+    gates: Gates
+    layout: Layout
+    old: Memory
+    new: Memory
+
+    def down(self, first: Value, end: Value) -> None:
+        """Several vectors to a column: down one column after another."""
+        vectors, words = self.layout.vectors, self.layout.words
+        looped = (vectors - 1) // UNROLLED * UNROLLED if vectors > 2 * UNROLLED else 0
+        for top in span(first, end, words):
+            head, foot = self.sideways(top), self.sideways(top + (words - LANES))
+            carried = Variables(*map(self.above, foot), *head)
+            for at in span(top, top + looped * LANES, UNROLLED * LANES) if looped else ():
+                self.prefetch(at)
+                self.advance(at, carried, [self.sideways(at + (k + 1) * LANES) for k in range(UNROLLED)])
+            rest = [self.sideways(top + k * LANES) for k in range(looped + 1, vectors)]
+            self.advance(top + looped * LANES, carried, [*rest, Three(*map(self.below, head))])
+            self.write_ghost_rows(top)
+
+    def across(self, first: Value, end: Value) -> None:
+        """One vector to a column: from left to right, which shifts each vector only once."""
+
+        def upright(at: Value) -> Three:
+            alive = self.old.vector(at, LANES)
+            return three(self.above(alive), alive, self.below(alive))
+
+        carried = Variables(*upright(first - LANES), *upright(first))
+        rest = end - ((end - first) & (UNROLLED * LANES - 1))
+        for low, high, count in ((first, rest, UNROLLED), (rest, end, 1)):
+            for at in span(low, high, count * LANES):
+                self.advance(at, carried, [upright(at + (k + 1) * LANES) for k in range(count)])
+                for k in range(count):
+                    self.write_ghost_rows(at + k * LANES)
+
+    def short(self, first: Value, end: Value) -> None:
+        """One word to a column: a vector of columns at a time."""
+        rows, lanes = self.layout.rows, PLACES // self.layout.bits
+        wrap, real_rows = -self.layout.wrap, 2**rows - 1
+
+        def compute(at: Value, columns: int) -> None:
+            own = self.sideways(at, columns)
+            above = Sum(*(bits << 1 | (bits >> (rows - 1) & wrap) for bits in own.sum))
+            below = Sum(*(bits >> 1 | (bits << (rows - 1) & wrap) for bits in own.sum))
+            self.new[at] = self.gates(own.sum, above, below, own.alive) & real_rows
+
+        with when(end - first >= lanes):
+            for at in span(first, end - lanes, lanes):
+                compute(at, lanes)
+            compute(end - lanes, lanes)  # it may overlap the vector before, and writes the same again
+        with when(end - first < lanes):
+            for at in span(first, end):
+                compute(at, 1)
+
+    def advance(self, at: Value, carried: Variables, ahead: Iterable[Three]) -> None:
+        """Write one vector for each that is read ahead. `carried` holds the first, and the one before."""
+        held = carried.get()
+        line = [Three(*held[:3]), Three(*held[3:]), *ahead]
+        for k in range(len(line) - 2):
+            before, here, after = line[k : k + 3]
+            a, b, c = (before, here, after) if k % 2 else (here, after, before)  # a pair shares a and b
+            self.new[at + k * LANES] = self.gates(a.sum, b.sum, c.sum, here.alive)
+        carried.set(*line[-2], *line[-1])
+
+    def sideways(self, at: Value, lanes: int = LANES) -> Three:
+        return three(*(self.old.vector(at + k * self.layout.words, lanes) for k in (-1, 0, 1)))
+
+    def above(self, foot: Value) -> Value:
+        """What lies above a column's first vector: its last vector, moved by one place."""
+        turned = foot.lanes([3, 0, 1, 2])
+        return turned.rotate_left([1, 0, 0, 0]) if self.layout.wrap else turned << [1, 0, 0, 0]
+
+    def below(self, head: Value) -> Value:
+        turned = head.lanes([1, 2, 3, 0])
+        return turned.rotate_left([0, 0, 0, 63]) if self.layout.wrap else turned >> [0, 0, 0, 1]
+
+    def prefetch(self, at: Value) -> None:
+        if self.layout.rows * self.layout.cols > CACHED:
+            for word in range(AHEAD, AHEAD + UNROLLED * LANES, CACHE_LINE):
+                self.old.prefetch(at + (self.layout.words + word))
+                self.new.prefetch(at + word)
+
+    def write_ghost_rows(self, top: Value) -> None:
+        for ghost, row in self.layout.ghost_rows().items():
+            word, bit = self.layout.locate(ghost)
+            cleared = self.new[top + word] & ~(1 << bit)
+            if not self.layout.wrap:
+                self.new[top + word] = cleared
+                return  # above row 0, the shift brings in dead cells by itself
+            from_word, from_bit = self.layout.locate(row)
+            self.new[top + word] = cleared | (self.new[top + from_word] >> from_bit & 1) << bit
+
+    def copy_column(self, source: int, target: int) -> None:
+        words = self.layout.words
+        for word in span(0, words):
+            self.new[word + target * words] = self.new[word + source * words]
