@@ -1,0 +1,181 @@
+"""A game joins a kernel to a schedule, and owns the two grids."""
+
+from __future__ import annotations
+
+import operator
+import threading
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from glife import kernels
+from glife.cells import Cells, as_cells, draw
+from glife.interrupts import postponed
+from glife.kernels.grids import Kernel
+from glife.schedules import Team
+from glife.schedules.job import Job
+from glife.stripes import partition
+from glife.tuning import Plan, Settings
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+class Game:
+    """A board and the threads that compute it. Only `cells`, `rule` and `edges` affect the answer.
+
+    - `cells`: any 2-D array-like of 0 and 1. It is copied.
+    - `rule`: B/S notation, or a name such as `"highlife"`.
+    - `edges`: `"dead"`, or `"wrap"` for a torus.
+    - `slice_width`: columns in a stripe. None reads `glife.stripes.BOARD_SLICE_WIDTH`; `"auto"` does not.
+    - `workers`: threads. None chooses by the board and the usable CPUs.
+    - `schedule`: `"static"`, `"pool"` or `"spawn"`.
+    - `kernel`: `"auto"`, `"python"`, `"numpy"`, `"simd"`, or your own `function(old, new, columns)`, also
+      as `"FILE.py:FUNCTION"`. It reads `old` and fills `new[:, columns.start:columns.stop]`.
+
+    A game serves one thread at a time. Using it while another thread runs it raises `RuntimeError`.
+    """
+
+    def __init__(
+        self,
+        cells: ArrayLike,
+        rule: str = "B3/S23",
+        edges: str = "dead",
+        *,
+        slice_width: int | str | None = None,
+        workers: int | str | None = None,
+        schedule: str = "static",
+        kernel: str | Kernel = "auto",
+    ) -> None:
+        seed = as_cells(cells)
+        self._rows, self._cols = seed.shape
+        self._settings = Settings(rule, edges, slice_width, workers, schedule, kernel)
+        self._team, self._lock = Team(schedule), threading.Lock()
+        self._snapshot: Cells | None = None
+        self._foreseen = 0  # the furthest generation that has been asked for
+        self._adopt(self._settings.plan(*self.shape, 0), seed, generation=0)
+        self._settings.explain(self._plan)
+
+    def tick(self) -> None:
+        """Compute one generation."""
+        self.run(1)
+
+    def run(self, generations: int) -> None:
+        """Compute this many more generations. After Ctrl-C or an error, the game is at a whole one."""
+        self.prepare(generations)
+        with self._alone():
+            self._snapshot = None
+            self._team.run(Job(self._kernel, self._grids, self._stripes, self.workers, generations))
+
+    def prepare(self, generations: int) -> None:
+        """Let `auto` choose for this many more generations, and compile now. `run` does so by itself.
+
+        Call it before you time a run, or before many short runs that add up to a long one.
+        """
+        if operator.index(generations) < 0:
+            raise ValueError(f"generations must be 0 or more, not {generations}")
+        with self._alone():
+            self._foreseen = max(self._foreseen, self.generation + int(generations))
+            plan = self._settings.plan(*self.shape, self._foreseen)
+            if plan.kernel != self._plan.kernel:  # so far bytes, which need no unpacking
+                self._adopt(plan, self._grids.old, self.generation)
+
+    def close(self) -> None:
+        """End the threads now. The board stays, and another run starts new ones."""
+        with self._alone():
+            self._team.close()
+
+    @property
+    def cells(self) -> Cells:
+        """A read-only array that later ticks do not change. Assign one of the same shape to replace it."""
+        with self._alone():
+            if self._snapshot is None:
+                cells = self._grids.read(range(self._cols))
+                cells.flags.writeable = False
+                self._snapshot = cells
+            return self._snapshot
+
+    @cells.setter
+    def cells(self, cells: ArrayLike) -> None:
+        board = as_cells(cells)
+        if board.shape != self.shape:
+            raise ValueError(f"the board's shape is {self.shape}, not {board.shape}")
+        with self._alone(), postponed():
+            self._snapshot = None
+            self._grids.write(range(self._cols), board)
+
+    @property
+    def population(self) -> int:
+        """The number of live cells."""
+        with self._alone():
+            return self._grids.population()
+
+    @property
+    def generation(self) -> int:
+        """Generations computed so far. The seed is 0."""
+        return self._grids.generation
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return self._rows, self._cols
+
+    @property
+    def rule(self) -> str:
+        """The rule in B/S notation."""
+        return str(self._settings.rule)
+
+    @property
+    def edges(self) -> str:
+        """`"dead"` or `"wrap"`."""
+        return self._settings.edges
+
+    @property
+    def stripes(self) -> list[range]:
+        """The columns of each stripe."""
+        return list(self._stripes)
+
+    @property
+    def slice_width(self) -> int:
+        """The width that runs."""
+        return self._plan.slice_width
+
+    @property
+    def workers(self) -> int:
+        """The number of threads that run. Under `spawn`, one for each stripe."""
+        return self._plan.workers
+
+    @property
+    def schedule(self) -> str:
+        """The schedule that runs."""
+        return self._settings.schedule
+
+    @property
+    def kernel(self) -> str:
+        """The name of the kernel that runs. `auto` starts with `numpy`, and moves to `simd` when it pays."""
+        return self._plan.kernel if isinstance(self._plan.kernel, str) else self._settings.kernel_name
+
+    def __str__(self) -> str:
+        return b"".join(draw(self.cells)).decode()[:-1]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Game {self._rows}x{self._cols}, {self.rule}, {self.edges} edges, generation {self.generation}>"
+        )
+
+    def __enter__(self) -> Game:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _adopt(self, plan: Plan, cells: Cells, generation: int) -> None:
+        kernel, grids = kernels.build(plan.kernel, self._settings.rule, self.edges == "wrap", *self.shape)
+        grids.write(range(self._cols), cells)
+        grids.generation = generation
+        stripes = partition(self._cols, plan.slice_width)
+        self._plan, self._kernel, self._grids, self._stripes = plan, kernel, grids, stripes
+
+    def _alone(self) -> AbstractContextManager[bool]:
+        if self._lock.locked():
+            raise RuntimeError("this Game is in use: it serves one thread at a time")
+        return self._lock

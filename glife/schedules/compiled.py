@@ -1,0 +1,117 @@
+"""The static schedule's worker and barrier, compiled, so that the simd kernel never waits for the GIL."""
+
+import ctypes
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import numpy as np
+
+from glife.cpus import usable_cpus
+from glife.jit import Compiled, Memory, Value, call, choose, repeat, span, when
+from glife.schedules.job import Job
+from glife.stripes import deal
+
+# The words that the workers share. ARRIVED changes all the time, so it has a cache line to itself.
+# From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.
+ARRIVED, STOP, LIMIT, PATIENCE, WORKERS, SLEEPERS = 0, 16, 17, 18, 19, 20
+SPINS = 100_000  # some tens of microseconds, about what it costs to sleep and be woken
+FOR_EVER = 2**62  # generations that no run will reach, and that fit in a word
+
+# CPython's own locks exist on every platform, need no GIL, and may be released by another thread.
+_allocate = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThread_allocate_lock", ctypes.pythonapi))
+_free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyThread_free_lock", ctypes.pythonapi))
+_release = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyThread_release_lock", ctypes.pythonapi))
+_acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(
+    ("PyThread_acquire_lock", ctypes.pythonapi)
+)
+ACQUIRE, RELEASE = (ctypes.cast(function, ctypes.c_void_p).value or 0 for function in (_acquire, _release))
+
+
+def barrier(shared: Memory, me: Value, target: Value) -> None:
+    """Count this worker in. Spin, then sleep, until the count, which only grows, reaches the target."""
+    with when((shared.atomic("add", ARRIVED, 1) + 1).equals(target)):
+        for flag in span(SLEEPERS, shared[WORKERS] * 2 + SLEEPERS, 2):
+            with when(shared.atomic_load(flag).equals(1)), when(shared.atomic("xchg", flag, 0).equals(1)):
+                call(RELEASE, shared[flag + 1])
+    flag = me * 2 + SLEEPERS
+    for spins in repeat(lambda _: shared.atomic_load(ARRIVED) < target):
+        with when(spins >= shared[PATIENCE]):
+            shared.atomic("xchg", flag, 1)
+            # Look again, or the wake-up could be lost.
+            early = shared.atomic_load(ARRIVED) < target
+            with when(early):
+                call(ACQUIRE, shared[flag + 1], 1)
+            # If another worker has lowered our flag, its release is on the way and must be consumed.
+            with when(~early), when(shared.atomic("xchg", flag, 0).equals(0)):
+                call(ACQUIRE, shared[flag + 1], 1)
+
+
+def worker(
+    kernel: Value, even: Value, odd: Value, start: Value, stop: Value, width: Value, words: Value, me: Value
+) -> None:
+    shared = Memory(words)
+    for done in repeat(lambda done: done < shared.atomic_load(LIMIT)):
+        flipped = (done & 1).equals(1)
+        old, new = choose(flipped, odd, even), choose(flipped, even, odd)
+        for left in span(start, stop, width):
+            call(kernel, old, new, left, choose(left + width < stop, left + width, stop))
+        # One worker decides, before the barrier, so that all stop after the same generation.
+        with when(me.equals(0) & shared.atomic_load(STOP).equals(1)):
+            shared.atomic("xchg", LIMIT, done + 1)
+        barrier(shared, me, (done + 1) * shared[WORKERS])
+
+
+@cache
+def compile_worker() -> Compiled:
+    return Compiled(worker)
+
+
+def shared_words(workers: int, generations: int) -> "np.typing.NDArray[np.int64]":
+    """What the workers of one run share. Its locks are freed with it."""
+    shared = np.zeros(SLEEPERS + 2 * workers, np.int64)
+    shared[LIMIT], shared[WORKERS] = min(generations, FOR_EVER), workers
+    if workers > 1:
+        # With more workers than CPUs, a spinner only keeps a late worker off its CPU.
+        shared[PATIENCE] = SPINS if workers <= usable_cpus() else 0
+        locks: list[int] = []
+        weakref.finalize(shared, _free_locks, locks).atexit = False
+        for _ in range(workers):
+            if not (lock := _allocate()):
+                raise MemoryError
+            _acquire(lock, 0)  # held, so that the next to acquire it sleeps
+            locks.append(lock)
+        shared[SLEEPERS + 1 :: 2] = locks
+    return shared
+
+
+def _free_locks(locks: list[int]) -> None:
+    for lock in locks:
+        _release(lock)
+        _free(lock)
+
+
+def compiled_static(job: Job, executor: ThreadPoolExecutor, kernel: Compiled) -> None:
+    code, shared = compile_worker(), shared_words(job.workers, job.generations)
+    old, new, width = job.grids.old, job.grids.new, len(job.stripes[0])
+    decided, all_started = threading.Event(), False
+
+    # The compiled code holds raw addresses. This closure keeps what they point to alive while it runs.
+    def work(me: int, start: int, stop: int) -> None:
+        decided.wait()
+        if all_started:
+            code(kernel.address, old.ctypes.data, new.ctypes.data, start, stop, width, shared.ctypes.data, me)
+            if me == 0:
+                job.grids.swap(int(shared[LIMIT]))
+
+    try:
+        blocks = enumerate(deal(job.stripes, job.workers))
+        tasks = [executor.submit(work, me, block[0].start, block[-1].stop) for me, block in blocks]
+        # This barrier cannot be broken, so nobody may reach it until every worker has a thread.
+        all_started = True
+        decided.set()
+        job.wait(tasks)
+    finally:
+        shared[STOP] = 1
+        decided.set()
