@@ -1,0 +1,36 @@
+"""The command line. Each command is a module with `EXAMPLES`, `add_arguments(parser)` and `main(args)`."""
+
+import os
+import sys
+from importlib import import_module
+
+from glife.cli.exits import guarded
+from glife.interrupts import postponed
+
+COMMANDS = ("new", "bench", "trace", "demo", "check", "measure")
+
+
+def main(argv: list[str] | None = None) -> int:
+    return guarded(lambda: dispatch(sys.argv[1:] if argv is None else argv))
+
+
+def dispatch(argv: list[str]) -> int:
+    named = bool(argv) and argv[0] in COMMANDS
+    with postponed():  # an interrupted import can fail in any way at all
+        import_numpy()
+        from glife.cli.options import Parser
+
+        command = import_module(f"glife.cli.{argv[0] if named else 'run'}")
+    parser = Parser(f"glife {argv[0]}" if named else "glife", command.__doc__, command.EXAMPLES)
+    command.add_arguments(parser)
+    status: int = command.main(parser.parse(argv[named:]))
+    return status
+
+
+def import_numpy() -> None:
+    """NumPy's OpenBLAS would start a thread for each CPU. glife has no use for them, and counts threads."""
+    name = "OPENBLAS_NUM_THREADS"
+    if name not in os.environ:
+        os.environ[name] = "1"
+        import_module("numpy")
+        del os.environ[name]  # the programs that glife starts get the user's own environment

@@ -1,0 +1,120 @@
+"""How a command ends: one line on standard error, and an exit status."""
+
+import io
+import os
+import signal
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType, TracebackType
+
+from glife.errors import Notice, UsageError
+
+PATIENCE = 3  # seconds after Ctrl-C from which another one stops waiting for a student's kernel
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which cleans up just as Ctrl-C does."""
+
+
+def say(message: object) -> None:
+    """One line, whatever characters a file or its name holds."""
+    line = "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(message))
+    if sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.write(f"glife: {line}\n")
+            sys.stderr.flush()
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """Run a command, and turn each way in which it can fail into its exit status."""
+    try:
+        _catch_signals()
+        _prepare_output()
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", Notice)
+            warnings.showwarning = lambda message, *_, **__: say(message)
+            try:
+                return command()
+            finally:
+                if not isinstance(sys.exc_info()[1], KeyboardInterrupt):
+                    sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_output()
+        return 141
+    except KeyboardInterrupt as interrupt:
+        _drop_output()
+        return 143 if isinstance(interrupt, Terminated) else 130
+    except Exception as error:
+        _drop_output()
+        return report(error)
+    finally:
+        for number in (signal.SIGINT, signal.SIGTERM):  # nothing is left to clean up
+            signal.signal(number, signal.SIG_IGN)
+
+
+def report(error: Exception) -> int:
+    """Tell the user of an error, and return the exit status. A fault of glife's own is raised again."""
+    if frames := _students_frames(error):
+        import traceback
+
+        traceback.print_exception(type(error), error, frames[0])
+    elif isinstance(error, OSError) and error.strerror:
+        say(f"{error.filename}: {error.strerror}" if error.filename is not None else error.strerror)
+    elif isinstance(error, MemoryError):
+        say(f"out of memory: {error}" if str(error) else "out of memory")
+    elif isinstance(error, RuntimeError) and "start new thread" in str(error):
+        say("cannot start another thread: use fewer workers or, under spawn, wider stripes")
+    elif isinstance(error, ValueError | OSError | ImportError | RuntimeError):
+        say(error)
+    else:
+        raise error
+    return 2 if isinstance(error, UsageError) else 1
+
+
+def _students_frames(error: Exception) -> list[TracebackType | None]:
+    """Where the traceback enters a student's file, if it does."""
+    entered, step = False, error.__traceback__
+    while step:
+        module = step.tb_frame.f_globals.get("__name__")
+        if entered and module not in ("runpy", "glife.kernels.student"):
+            return [step]
+        entered = entered or module == "glife.kernels.student"
+        step = step.tb_next
+    return [None] if entered and isinstance(error, SyntaxError) else []
+
+
+def _catch_signals() -> None:
+    first: list[float] = []
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        if not first:
+            first.append(time.monotonic())
+            raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
+        # A second signal must not cut the clean-up short. Only a kernel that never returns needs force.
+        if time.monotonic() - first[0] > PATIENCE:
+            if "glife.kernels.student" in sys.modules:
+                os._exit(128 + number)
+            first.clear()
+            interrupt(number, frame)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as a shell sets it for a background job
+            signal.signal(number, interrupt)
+
+
+def _prepare_output() -> None:
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.FileIO):  # python -u, under which a write may stop part-way
+            sys.stdout = open(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _drop_output() -> None:
+    """Python flushes standard output as it exits, which would block or fail a second time."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

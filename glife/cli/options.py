@@ -1,0 +1,102 @@
+"""The parser, the kinds of value that flags take, and the flags that commands share."""
+
+import math
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+from glife import schedules
+from glife.errors import UsageError
+from glife.tuning import EDGES
+
+T = TypeVar("T")
+
+
+class Parser(ArgumentParser):
+    def __init__(self, name: str, description: str | None, examples: str) -> None:
+        super().__init__(
+            name,
+            description=description,
+            epilog="examples:\n" + examples.strip("\n").removeprefix("examples:\n"),
+            formatter_class=RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # an abbreviation would break as soon as a like flag were added
+        )
+
+    def parse(self, argv: list[str]) -> Namespace:
+        """Flags may stand anywhere. What follows `--` is never a flag."""
+        return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def natural(text: str, least: int = 0) -> int:
+    if not text.strip().isdecimal() or len(text) > 100 or int(text) < least:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {least} up")
+    return int(text)
+
+
+def positive(text: str) -> int:
+    return natural(text, 1)
+
+
+def positive_or_auto(text: str) -> int | str:
+    return text if text == "auto" else positive(text)
+
+
+def positive_float(text: str) -> float:
+    if not 0 < _number(text) < math.inf:
+        raise ArgumentTypeError(f"{text!r} is not a number above 0")
+    return float(text)
+
+
+def fraction(text: str) -> float:
+    if not 0 <= _number(text) <= 1:
+        raise ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
+    return float(text)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def size(text: str) -> tuple[int, int]:
+    try:
+        rows, cols = map(positive, text.lower().split("x"))
+    except (ValueError, ArgumentTypeError):
+        raise ArgumentTypeError(f"{text!r} is not a size such as 32x48 (ROWSxCOLS)") from None
+    return rows, cols
+
+
+def list_of(kind: Callable[[str], T]) -> Callable[[str], list[T]]:
+    return lambda text: list(dict.fromkeys(kind(item.strip()) for item in text.split(",")))
+
+
+def add_rule_flags(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("the game").add_argument
+    flag("--rule", help="B3/S23 (the default) or any B/S rule; or life, highlife, seeds, daynight, ...")
+    flag("--edges", choices=EDGES, help="dead (the default), or wrap for a torus")
+
+
+def add_thread_flags(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("the threads (none of these changes the answer)").add_argument
+    width = "columns in a stripe (default: $BOARD_SLICE_WIDTH, else auto)"
+    flag("-w", "--slice-width", type=positive_or_auto, metavar="N|auto", help=width)
+    flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")
+    flag("--schedule", choices=schedules.NAMES, default="static", help="how stripes reach threads (static)")
+    flag("--kernel", default="auto", help="auto (the default), python, numpy, simd, or FILE.py:FUNCTION")
+
+
+def thread_settings(args: Namespace) -> dict[str, Any]:
+    """The keyword arguments of `Game` that `add_thread_flags` stands for."""
+    width = args.slice_width
+    if width is None and (text := os.environ.get("BOARD_SLICE_WIDTH")):
+        try:
+            width = positive_or_auto(text)
+        except ArgumentTypeError as error:
+            raise UsageError(f"the environment variable BOARD_SLICE_WIDTH: {error}") from None
+    return {"slice_width": width, "workers": args.workers, "schedule": args.schedule, "kernel": args.kernel}

@@ -1,0 +1,1 @@
+"""Ways to show a game: text, the terminal, pictures and plots."""
