@@ -1,0 +1,71 @@
+"""The flags for reading and writing boards, which several commands share."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from itertools import count
+
+from glife.cli.options import natural, positive, size
+from glife.errors import UsageError
+from glife.files import check_writable, is_regular
+from glife.formats import Board, read_board, save, table
+from glife.formats.request import MAX_CELLS
+from glife.game import Game
+
+
+def add_reading_flags(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("reading the board").add_argument
+    flag("--format", metavar="NAME", help=f"one of {', '.join(table.READERS)} (default: by content)")
+    flag("--pad", type=natural, metavar="N", help="add N dead cells on each side")
+    flag("--size", type=size, metavar="ROWSxCOLS", help="centre it on a board of this size")
+    flag("--invert", action="store_true", help="swap live and dead in a picture")
+    flag("--max-cells", type=positive, default=MAX_CELLS, metavar="N", help="refuse more (default: 2^32)")
+
+
+def read(args: Namespace) -> Board:
+    try:
+        return read_board(
+            args.file,
+            format=args.format,
+            pad=args.pad,
+            size=args.size,
+            invert=args.invert,
+            max_cells=args.max_cells,
+            rule=args.rule,
+            edges=args.edges,
+        )
+    except OSError as error:
+        if error.filename is None:  # it was opened, and reading failed
+            raise OSError(error.errno, error.strerror, args.file) from None
+        raise UsageError(f"cannot open {args.file}: {error.strerror}") from None
+
+
+def add_writing_flags(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group("writing the board").add_argument
+    flag("-o", dest="output", metavar="FILE", help="write the last board here; - is standard output")
+    flag("--to", metavar="FORMAT", help=f"one of {', '.join(table.WRITERS)} (default: by extension)")
+
+
+def check_output(args: Namespace) -> None:
+    """Fail before the run if the board could not be written after it."""
+    if args.output is not None:
+        table.writer(table.output_format(args.output, args.to))  # this imports what the format needs
+        check_writable(args.output)
+    elif args.to is not None:
+        raise UsageError("--to needs -o FILE, or -o - for standard output")
+
+
+def write(args: Namespace, game: Game, input_format: str) -> None:
+    if args.output is not None:
+        like_input = args.output == "-" and input_format in table.WRITERS
+        save(game, args.output, format=args.to or (input_format if like_input else None))
+
+
+def rescue(args: Namespace, game: Game) -> str | None:
+    """Save an interrupted run beside its target, under a new name, and give that name."""
+    if args.output is None or not is_regular(args.output):
+        return None
+    stem, extension = os.path.splitext(args.output)
+    names = (f"{stem}.gen{game.generation}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+    name = next(name for name in names if not os.path.lexists(name))
+    save(game, name, format=table.output_format(args.output, args.to))
+    return name

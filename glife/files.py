@@ -1,0 +1,108 @@
+"""Writing a file so that a failure leaves the old one whole. The name `-` is standard output."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO, TypeAlias
+
+Path: TypeAlias = str | os.PathLike[str]
+
+# These name a file that is already open. After a replacement, its owner would be writing to a deleted file.
+DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+def is_regular(path: Path) -> bool:
+    """Is this an ordinary file, or a name for a new one? Devices and pipes are not."""
+    name = os.fspath(path)
+    if name == "-" or os.path.abspath(name).startswith(DESCRIPTORS):
+        return False
+    return os.path.isfile(name) or not os.path.exists(name)
+
+
+def check_writable(path: Path) -> None:
+    """Raise now the error that `replacing` would raise after a long run. Nothing is changed."""
+    name = os.fspath(path)
+    if name == "-":
+        return
+    with _blaming(name):
+        _check_target(name)
+        if is_regular(name):
+            with _temporary_beside(os.path.realpath(name)):
+                pass
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Give a file to write to, which takes the place of `path` once it is complete.
+
+    Links are followed and permissions are kept. Devices and pipes are simply written.
+    """
+    name = os.fspath(path)
+    with _blaming("standard output" if name == "-" else name):
+        if is_regular(name):
+            _check_target(name)
+            target = os.path.realpath(name)
+            with _temporary_beside(target) as file:
+                _copy_permissions(target, file.name)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                os.replace(file.name, target)
+            return
+        sys.stdout.flush()  # what was printed comes first, if both go to the same place
+        if name == "-":
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        else:
+            with open(name, "ab") as device:
+                yield device
+
+
+def _check_target(name: str) -> None:
+    if os.path.isdir(name) or name.endswith(os.sep):
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    try:
+        os.stat(name)
+    except FileNotFoundError:
+        if name and is_regular(name):
+            return
+        raise
+    if not os.access(name, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+
+
+def _copy_permissions(old: str, new: str) -> None:
+    if os.path.exists(old):
+        status = os.stat(old)
+        if hasattr(os, "chown"):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(new, -1, status.st_gid)
+                os.chown(new, status.st_uid, -1)
+        os.chmod(new, stat.S_IMODE(status.st_mode))
+
+
+@contextmanager
+def _temporary_beside(target: str) -> Iterator[BinaryIO]:
+    # `tempfile` would make it private. A new file should get the permissions that the umask gives.
+    name = os.path.join(os.path.dirname(target), f".glife-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(name, "xb") as file:
+            yield file
+    finally:
+        with suppress(OSError):
+            os.remove(name)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    """Make errors name the user's file, not the temporary one or none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, name) from None

@@ -1,0 +1,120 @@
+"""The native format, and `grid`, which is the same without the header.
+
+```
+Rows:2
+Cols:3
+.#.
+##.
+```
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO, NamedTuple
+
+import regex
+
+from glife.cells import Cells, draw
+from glife.errors import BoardError
+from glife.formats.board import Board
+from glife.formats.request import Request, count
+from glife.formats.rows import Rows, check_width, to_cells
+from glife.formats.source import PATIENCE, Source
+from glife.formats.text import NUMBER, Block, Text
+
+
+class Header(NamedTuple):
+    rows: int
+    cols: int
+    rows_line: int
+    cols_line: int
+
+
+def read(source: Source, request: Request) -> Board:
+    text = Text(source)
+    header = read_header(text.lines())
+    request.check(header.rows, header.cols)
+    text.longest_line = max(header.rows, header.cols) + PATIENCE
+    blocks = text.blocks()
+    rows = Rows(header.cols, request)
+    for block in blocks:
+        if not rows and _looks_swapped(header, block, blocks):
+            found = f"{count(header.cols, 'row')} of {count(header.rows, 'cell')}"
+            raise BoardError(f"Rows and Cols look swapped: the board has {found}", header.rows_line)
+        band = read_rows(block, header.cols, f"line {header.cols_line} says Cols:{header.cols}")
+        if len(rows) + len(band) > header.rows:
+            raise _wrong_height(header, len(rows) + len(band), blocks)
+        rows.add(band)
+    if len(rows) < header.rows:
+        raise _wrong_height(header, len(rows), blocks)
+    return Board(rows.cells(), format="native")
+
+
+def read_grid(source: Source, request: Request) -> Board:
+    blocks = Text(source).blocks()
+    first = next(blocks, None)
+    if first is None:
+        raise BoardError("there is no board in this file: it is empty")
+    rows = Rows(_width(first), request)
+    for block in chain([first], blocks):
+        rows.add(read_rows(block, rows.cols, f"line {first.line} has {rows.cols}"))
+    return Board(rows.cells(), format="grid")
+
+
+def write(board: Board, file: BinaryIO) -> None:
+    file.write(b"Rows:%d\nCols:%d\n" % board.cells.shape)
+    file.writelines(draw(board.cells))
+
+
+def read_header(lines: Iterable[Block]) -> Header:
+    """Take `Rows:` and `Cols:`, and a title above them, from lines that are not blank. No more are taken."""
+    sizes: dict[str, int] = {}
+    places: dict[str, int] = {}
+    missing = ["Rows", "Cols"]
+    for index, line in enumerate(lines):
+        found = regex.fullmatch(r"(?ai)\s*+(rows|cols)\s*+:\s*+(.*)", line.text)
+        if not found and index == 0:
+            continue  # the title
+        if not found or (name := found[1].title()) not in missing:
+            raise line.expected(f"{missing[0]}: and a number")
+        if not regex.fullmatch(NUMBER, found[2]) or int(found[2]) == 0:
+            raise line.expected(f"a whole number from 1 up after {name}:")
+        sizes[name], places[name] = int(found[2]), line.line
+        missing.remove(name)
+        if not missing:
+            return Header(sizes["Rows"], sizes["Cols"], places["Rows"], places["Cols"])
+    raise BoardError(f"the file ends with no {missing[0]}: line")
+
+
+def read_rows(block: Block, cols: int, reason: str) -> Cells:
+    """Check whole rows and give their cells. The reason says where `cols` came from."""
+    block.allow(".#\n", "a cell is . (dead) or # (live)")
+    check_width(block, cols, reason)
+    return to_cells(block.text, cols, "#")
+
+
+def _width(block: Block) -> int:
+    return len(block.text.partition("\n")[0])
+
+
+def _looks_swapped(header: Header, first: Block, rest: Iterator[Block]) -> bool:
+    """Is the data exactly Cols lines of Rows cells? This reads on only if the first row is wrong anyway."""
+    if not _width(first) == header.rows != header.cols:
+        return False
+    height = 0
+    for block in chain([first], rest):
+        lines = block.text.split("\n")
+        height += len(lines)
+        if height > header.cols or set(map(len, lines)) != {header.rows}:
+            return False
+    return height == header.cols
+
+
+def _wrong_height(header: Header, height: int, rest: Iterator[Block]) -> BoardError:
+    seen = 0
+    for block in rest:
+        height += block.text.count("\n") + 1
+        if (seen := seen + len(block.text)) > PATIENCE:
+            break
+    found = "at least " * (seen > PATIENCE) + count(height, "row")
+    return BoardError(f"this line says Rows:{header.rows}, but the board has {found}", header.rows_line)

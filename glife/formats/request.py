@@ -1,0 +1,103 @@
+"""What the user asks of any board, whatever its format: room around it, a rule, edges, a size limit."""
+
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from glife.errors import BoardError, UsageError
+from glife.formats.board import Board
+from glife.rule import parse_rule
+
+MAX_CELLS = 2**32
+SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
+
+
+class Request(NamedTuple):
+    pad: int | None = None
+    size: tuple[int, int] | None = None
+    max_cells: int = MAX_CELLS
+    rule: str | None = None
+    edges: str | None = None
+
+    def check(self, rows: int, cols: int, line: int | None = None) -> tuple[int, int]:
+        """Refuse a board that would be too large, and give its final shape. Readers ask before allocating."""
+        margins = 2 * (self.pad or 0)
+        height, width = self.size or (rows + margins, cols + margins)
+        if rows > height or cols > width:
+            raise BoardError(f"a board of {in_words(rows, cols)} does not fit in {in_words(height, width)}")
+        if height * width > self.max_cells:
+            limit = f"the limit is {self.max_cells} cells (--max-cells)"
+            raise BoardError(f"a board of {in_words(height, width)} is too large: {limit}", line)
+        return height, width
+
+    def apply(self, board: Board) -> Board:
+        cells = board.cells
+        rows, cols = cells.shape
+        height, width = self.check(rows, cols)
+        if (height, width) != (rows, cols):
+            top, left = (height - rows) // 2, (width - cols) // 2
+            cells = np.zeros((height, width), np.uint8)
+            cells[top : top + rows, left : left + cols] = board.cells
+        return Board(cells, self.rule or board.rule, self.edges or board.edges, board.format)
+
+
+def make_request(
+    pad: int | None, size: tuple[int, int] | None, max_cells: int, rule: str | None, edges: str | None
+) -> Request:
+    """Check the settings, so that a wrong one is reported before the file is read."""
+    pad = None if pad is None else _whole("pad", pad, 0)
+    if size is not None:
+        if np.shape(size) != (2,):
+            raise UsageError(f"size is (rows, cols), not {size!r}")
+        size = _whole("a side", size[0], 1), _whole("a side", size[1], 1)
+    if edges not in (None, "dead", "wrap"):
+        raise UsageError(f"edges are 'dead' or 'wrap', not {edges!r}")
+    if rule is not None:
+        if bounds := parse_bounds(rule):
+            if pad is not None or size not in (None, bounds.shape) or edges not in (None, bounds.edges):
+                raise UsageError(
+                    f"the rule {rule!r} sets size and edges: leave out --pad, --size and --edges"
+                )
+            size, edges = bounds
+        rule = str(parse_rule(rule.partition(":")[0]))
+    if pad is not None and size is not None:
+        raise UsageError("give --pad or --size, not both")
+    # No machine holds 2**62 cells, and below that every position fits in NumPy's integers.
+    return Request(pad, size, min(_whole("max_cells", max_cells, 1), 2**62), rule, edges)
+
+
+class Bounds(NamedTuple):
+    shape: tuple[int, int]
+    edges: str
+
+
+def parse_bounds(rule: str) -> Bounds | None:
+    """Read Golly's suffix, if there is one: `B3/S23:T30,20` is a torus 30 wide and 20 high."""
+    _, colon, suffix = "".join(rule.lower().split()).partition(":")
+    if not colon:
+        return None
+    if found := regex.fullmatch(r"([pt])0*([1-9][0-9]{0,99})(?:,0*([1-9][0-9]{0,99}))?", suffix):
+        kind, width, height = found.groups()
+        return Bounds((int(height or width), int(width)), "wrap" if kind == "t" else "dead")
+    surface = SURFACES.get(suffix[:1], "an endless, shifted or unknown surface")
+    raise UsageError(
+        f"the rule {rule[:80]!r} is not supported: it asks for {surface}, "
+        "and a board is a plane (:P30,20) or a torus (:T30,20)"
+    )
+
+
+def in_words(rows: int, cols: int) -> str:
+    return f"{count(rows, 'row')} and {count(cols, 'column')}"
+
+
+def count(number: int, thing: str) -> str:
+    figure = number if number < 10**30 else f"about 2^{number.bit_length() - 1}"
+    return f"{figure} {thing}{'s' * (number != 1)}"
+
+
+def _whole(name: str, value: object, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{name} is a whole number from {least} up, not {value!r}")
+    return int(value)

@@ -1,0 +1,79 @@
+"""The formats by name, and the function that reads or writes each."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, BinaryIO, TypeAlias, cast
+
+from glife.errors import UsageError
+from glife.files import Path
+from glife.formats.board import Board
+from glife.formats.request import Request
+from glife.formats.source import Source
+
+Reader: TypeAlias = Callable[[Source, Request], Board]
+Writer: TypeAlias = Callable[[Board, BinaryIO], None]
+
+READERS = {
+    "native": "native.read",
+    "grid": "native.read_grid",
+    "digits": "numbers.read_digits",
+    "sized": "numbers.read_sized",
+    "list": "numbers.read_list",
+    "rle": "rle.read",
+    "cells": "plaintext.read",
+    "life105": "lif.read_105",
+    "life106": "lif.read_106",
+    "macrocell": "macrocell.read",
+    "pbm": "netpbm.read_pbm",
+    "pgm": "netpbm.read_pgm",
+    "png": "png.read",
+    "npy": "npy.read",
+}
+WRITERS = {
+    "native": "native.write",
+    "digits": "digits.write",
+    "csv": "digits.write_csv",
+    "rle": "rle.write",
+    "cells": "plaintext.write",
+    "pbm": "netpbm.write_pbm",
+    "pgm": "netpbm.write_pgm",
+    "png": "png.write",
+    "npy": "npy.write",
+}
+EXTENSIONS = {".txt": "native"} | {f".{name}": name for name in WRITERS if name not in ("native", "digits")}
+PICTURES = ("pbm", "pgm", "png")
+NUMBERS = "numbers"  # digits, sized or list: only reading them all tells which
+
+
+def check_readable(format: str) -> None:
+    if format not in READERS:
+        raise UsageError(f"the format {format!r} cannot be read: choose from {', '.join(READERS)}")
+
+
+def output_format(path: Path, format: str | None = None) -> str:
+    """The format to write: the one named, or else the extension's."""
+    if format is None:
+        extension = os.path.splitext(path)[1].lower() or ".txt"
+        if extension not in EXTENSIONS:
+            raise UsageError(
+                f"{os.fspath(path)}: {extension} files cannot be written: "
+                f"use one of {', '.join(EXTENSIONS)}, or name a format with --to"
+            )
+        return EXTENSIONS[extension]
+    if format not in WRITERS:
+        raise UsageError(f"the format {format!r} cannot be written: choose from {', '.join(WRITERS)}")
+    return format
+
+
+def reader(format: str) -> Reader:
+    return cast(Reader, _function("numbers.read" if format == NUMBERS else READERS[format]))
+
+
+def writer(format: str) -> Writer:
+    return cast(Writer, _function(WRITERS[format]))
+
+
+def _function(name: str) -> Any:
+    module, function = name.split(".")
+    return getattr(import_module(f"glife.formats.{module}"), function)

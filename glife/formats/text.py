@@ -1,0 +1,116 @@
+"""A file as text, in blocks of many lines: large enough for NumPy to be quick, small enough to cost no memory."""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple, cast
+
+import regex
+
+from glife.cells import BAND
+from glife.errors import BoardError
+from glife.formats.source import PATIENCE, Source
+
+LONGEST_LINE = 2**27  # where no header says what to expect
+NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits
+
+
+class Block(NamedTuple):
+    """Some text, and where it starts in the file."""
+
+    text: str
+    line: int
+    column: int = 1
+
+    def after(self, index: int) -> "Block":
+        """The part from this index on."""
+        start = self.text.rfind("\n", 0, index) + 1
+        column = index - start + (1 if start else self.column)
+        return Block(self.text[index:], self.line + self.text.count("\n", 0, index), column)
+
+    def lines(self) -> Iterator["Block"]:
+        """The lines that are not blank."""
+        return (Block(text, line) for line, text in enumerate(self.text.split("\n"), self.line) if text)
+
+    def error(self, cause: str, index: int) -> BoardError:
+        _, line, column = self.after(index)
+        return BoardError(cause, line, column)
+
+    def expected(self, what: str) -> BoardError:
+        return BoardError(f"expected {what}, but found {quote(self.text)}", self.line)
+
+    def allow(self, marks: str, advice: str) -> None:
+        """Refuse the first character that is not one of these."""
+        if not holds_only(self.text, marks):
+            index = len(self.text) - len(self.text.lstrip(marks))
+            raise self.error(f"unexpected character {quote(self.text[index])}: {advice}", index)
+
+
+class Text:
+    """Reads on through a source. Every line end becomes LF, and spaces at the ends of lines are dropped."""
+
+    def __init__(self, source: Source) -> None:
+        self._file = decoded(cast(BinaryIO, source), source.peek(2))
+        self._line, self._column = 1, 1
+        self.longest_line = LONGEST_LINE
+        self.cuts_lines = False  # may a block end in the middle of a long line?
+
+    def lines(self) -> Iterator[Block]:
+        """The lines that are not blank, one at a time, for a header. `blocks` goes on from there."""
+        return self.blocks(size=0)
+
+    def blocks(self, comments: bool = False, size: int = BAND) -> Iterator[Block]:
+        """The rest, less the blank lines at its start and end. With `comments`, `#` lines count as blank."""
+        idle = 0
+        next_line = None  # the one after the last block
+        while (block := self._take(size)).text:
+            text = (without_comments(block) if comments else block).text.rstrip(" \t\n")
+            idle = 0 if text else idle + (len(block.text) if size else len(block.text) + 80)
+            if idle > PATIENCE:
+                raise BoardError("blank lines or comments go on and on, with no cell in them", block.line)
+            if not text:
+                continue
+            if " \n" in text or "\t\n" in text:
+                text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
+            block = block._replace(text=text)
+            if next_line is None:
+                block = block.after(len(text) - len(text.lstrip("\n")))
+            elif next_line < block.line and size:  # the blank lines held back were not the last after all
+                block = Block("\n" * (block.line - next_line) + text, next_line)
+            next_line = block.line + block.text.count("\n") + 1
+            yield block
+
+    def _take(self, size: int) -> Block:
+        """About this many characters, and the rest of their last line."""
+        text = self._file.read(size) + self._file.readline(BAND)
+        if not text.endswith("\n") and (not self.cuts_lines or "#" in text.rpartition("\n")[2]):
+            rest = self._file.readline(self.longest_line)
+            if len(rest) == self.longest_line:
+                cause = f"this line is too long: it has over {self.longest_line} characters"
+                raise BoardError(cause, self._line + text.count("\n"))
+            text += rest
+        block = Block(text, self._line, self._column)
+        _, self._line, self._column = block.after(len(text))
+        return block
+
+
+def decoded(file: BinaryIO, start: bytes) -> io.TextIOWrapper:
+    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return io.TextIOWrapper(file, "utf-16", "replace")
+    return io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")
+
+
+def without_comments(block: Block) -> Block:
+    """Blank the lines that start with `#`. The rest keep their numbers."""
+    if "#" not in block.text:
+        return block
+    return block._replace(text=regex.sub(r"(?m)^[ \t]*+#.*", "", block.text, pos=int(block.column > 1)))
+
+
+def holds_only(text: str, marks: str) -> bool:
+    return text.isascii() and not text.encode().translate(None, marks.encode())
+
+
+def quote(text: str) -> str:
+    """Show a piece of the file in a message. Bytes that were no UTF-8 are taken for Latin-1."""
+    shown = "".join(chr(ord(mark) - 0xDC00) if "\udc80" <= mark <= "\udcff" else mark for mark in text[:40])
+    return repr(shown + "..." * (len(text) > 40))
