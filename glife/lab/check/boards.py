@@ -1,0 +1,62 @@
+"""The boards that a program is tried on. They are the same every time."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from glife.cells import Cells, draw
+
+Shape: TypeAlias = tuple[int, ...]
+
+# Prime sides leave a remainder under every even split.
+PLAIN = (59, 71)
+WIDE = (23, 523)
+TALL = (263, 19)
+LARGE = (101, 127)
+
+ROOMY = 10  # on a board with a shorter side, edges, seams and the inside cannot be told apart
+
+
+def soup(shape: Shape, fill: float = 0.4, seed: int = 0) -> Cells:
+    cells = (np.random.default_rng([seed, *shape]).random(shape) < fill).astype(np.uint8)
+    if seed % 2 == 0 and min(shape) >= ROOMY:
+        # Chance seldom gives birth in a corner, where a birth shows that the cell was computed at all.
+        cells[np.ix_([0, 1, -2, -1], [0, 1, -2, -1])] = 0
+        corner = cells if seed % 4 else cells[::-1, ::-1]
+        corner[:2, :2] = [[0, 1], [1, 1]]
+    return cells
+
+
+def busy_run() -> tuple[Cells, int]:
+    """A board and a number of generations with enough work for threads to overlap."""
+    return soup(LARGE), 5
+
+
+def suite() -> list[tuple[Cells, int]]:
+    """Boards with their numbers of generations. Those that say most about a mistake come first."""
+    return [
+        (soup(PLAIN), 4),
+        (soup(PLAIN[::-1], seed=1), 3),
+        (soup((37, 41), fill=0.8), 1),  # this and the next hold the rare neighbour counts
+        (soup((41, 37), fill=0.15), 2),
+        (soup(WIDE), 2),
+        (soup(TALL), 2),
+        (soup((32, 64), fill=0.5), 3),
+        (np.pad(np.zeros((9, 9), np.uint8), 1, constant_values=1), 3),  # live edges and corners
+        (soup((23, 29)), 40),
+        busy_run(),
+        (soup((1, 37), fill=0.7), 3),
+        (soup((37, 1), fill=0.7), 3),
+        (np.ones((2, 3), np.uint8), 3),
+        (np.ones((1, 1), np.uint8), 1),
+        (np.zeros((5, 7), np.uint8), 3),
+    ]
+
+
+def rows_of(cells: Cells) -> list[str]:
+    return b"".join(draw(cells)).decode().split()
+
+
+def board_file(cells: Cells) -> bytes:
+    """The native format, exactly as the C original reads it."""
+    return b"Rows:%d\nCols:%d\n" % cells.shape + b"".join(draw(cells))

@@ -1,0 +1,108 @@
+"""From a failed trial to its cause: which questions are asked, and in what order."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from glife.lab.check import run_causes, tick_causes
+from glife.lab.check.boards import PLAIN, ROOMY, TALL, WIDE, Shape, soup
+from glife.lab.check.shrink import earliest
+from glife.lab.check.survey import COLUMNS, DIRECTIONS, ROWS, Survey, decided_by, size, take_survey
+from glife.lab.check.trial import Examiner, Finding, Trial
+
+# The order matters: a remainder of one column looks like a skipped border, and that like a wrong edge.
+TICK_CAUSES = (
+    tick_causes.wrong_rule,
+    tick_causes.remainder,
+    tick_causes.border_skipped,
+    tick_causes.remainder_of_cells,
+    tick_causes.wrong_edges,
+    tick_causes.stripe_seam,
+    tick_causes.narrow_stripes,
+    tick_causes.in_place,
+)
+
+
+def diagnose(examiner: Examiner, failure: Trial) -> Finding:
+    if race := run_causes.race(examiner, failure):
+        return behind_race(examiner, failure) or race
+    if finding := run_causes.off_by_one(examiner, failure) or run_causes.transposed(examiner, failure):
+        return finding
+    if fault := failure.answer.fault:
+        return run_causes.remainder_not_printed(examiner, failure) or Finding(fault, failure.answer.detail)
+
+    seen = []
+    for survey in surveys(examiner, failure):
+        for cause in TICK_CAUSES:
+            if finding := cause(examiner, survey):
+                return finding
+        seen.append(survey)
+    return Finding("unknown", describe(seen[0]) if seen else describe_rare(failure))
+
+
+def behind_race(examiner: Examiner, failure: Trial) -> Finding | None:
+    """Answers also vary if threads update one grid in place, or a mixed-up index reads stray memory."""
+    if any(examiner.run(failure.board, failure.generations).passed for _ in range(2)):
+        return None
+    if finding := run_causes.transposed(examiner, failure):
+        return finding
+    survey = None if failure.answer.fault else next(surveys(examiner, failure), None)
+    if survey and survey.only_near_edges(1):
+        return tick_causes.wrong_edges(examiner, survey)
+    return tick_causes.in_place(examiner, survey) if survey else None
+
+
+def surveys(examiner: Examiner, failure: Trial) -> Iterator[Survey]:
+    """Surveys that may show the cause, the most telling first."""
+    survey = first_wrong_tick(examiner, failure)
+    if not survey:
+        return
+    longer = {
+        axis: shape for axis, shape in ((COLUMNS, WIDE), (ROWS, TALL)) if shape[axis] > survey.shape[axis]
+    }
+
+    def others(shapes: Iterable[Shape]) -> Iterator[Survey]:
+        return filter(None, (take_survey(examiner, shape, survey.generation) for shape in shapes))
+
+    # If one stripe covers the whole board, its seams pass for the board's edges.
+    if survey.only_near_edges(2):
+        yield from others(
+            shape for shape in longer.values() if wrong_inside(examiner, shape, survey.generation)
+        )
+    yield survey
+    # Very many stripes, or none for lack of room, make every line wrong. A longer board spreads them out.
+    yield from others(shape for axis, shape in longer.items() if survey.wrong_lines(axis).mean() > 0.5)
+
+
+def first_wrong_tick(examiner: Examiner, failure: Trial) -> Survey | None:
+    """A mistake in swapping or refreshing the grids spares generation 1, and a few mistakes start later."""
+    shape = failure.board.shape if min(failure.board.shape) >= ROOMY else PLAIN
+    if survey := take_survey(examiner, shape, 1) or take_survey(examiner, shape, 2):
+        return survey
+    generation = earliest(examiner, failure).generations
+    return take_survey(examiner, shape, generation) if generation > 2 else None
+
+
+def wrong_inside(examiner: Examiner, shape: Shape, generation: int) -> bool:
+    trial = examiner.run(soup(shape), generation)
+    return not trial.answer.fault and bool((trial.printed[-1] != trial.expected[-1])[2:-2, 2:-2].any())
+
+
+def describe(survey: Survey) -> str:
+    """What can be said of a mistake that has no name."""
+    start = f"On {size(survey.shape)} soups, generation {survey.generation}"
+    if np.array_equal(survey.found, survey.before):
+        return f"{start} is the same as the one before."
+    if not survey.found.any():
+        return f"{start} has no live cell."
+    ignored = [name for name in DIRECTIONS if decided_by(survey, DIRECTIONS.keys() - {name})]
+    if ignored:
+        return f"{start} takes no notice of these neighbours of a cell: {', '.join(ignored)}."
+    where = ", all near the edges" if survey.only_near_edges(2) else ""
+    return f"{start} has {survey.wrong.mean():.2%} of its cells wrong{where}. No known mistake fits them."
+
+
+def describe_rare(failure: Trial) -> str:
+    if failure.wrong_cell and failure.wrong_cell.generation == 0:
+        return "The seed is printed wrong, before anything is computed."
+    return f"It fails on one {size(failure.board.shape)} board, but computes ordinary soups rightly."
