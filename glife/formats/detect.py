@@ -25,9 +25,9 @@ def detect(source: Source, max_cells: int) -> str:
     size = GLANCE
     while True:
         start = source.peek(size)
-        for magic, format in MAGIC.items():
+        for magic, name in MAGIC.items():
             if start.startswith(magic):
-                return format
+                return name
         head, whole = decoded(io.BytesIO(start), start).read(), len(start) < size
         if format := _by_header(head) or _by_marks(head, whole):
             return format

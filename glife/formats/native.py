@@ -31,7 +31,7 @@ class Header(NamedTuple):
 
 
 def read(source: Source, request: Request) -> Board:
-    text = Text(source)
+    text = Text(source, ".#")
     header = read_header(text.lines())
     request.check(header.rows, header.cols)
     text.longest_line = max(header.rows, header.cols) + PATIENCE
@@ -51,7 +51,7 @@ def read(source: Source, request: Request) -> Board:
 
 
 def read_grid(source: Source, request: Request) -> Board:
-    blocks = Text(source).blocks()
+    blocks = Text(source, ".#").blocks()
     first = next(blocks, None)
     if first is None:
         raise BoardError("there is no board in this file: it is empty")

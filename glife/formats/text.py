@@ -1,4 +1,4 @@
-"""A file as text, in blocks of many lines: large enough for NumPy to be quick, small enough to cost no memory."""
+"""A file as text, in blocks of many lines: enough for NumPy to be quick, too few to cost memory."""
 
 import io
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ from glife.errors import BoardError
 from glife.formats.source import PATIENCE, Source
 
 LONGEST_LINE = 2**27  # where no header says what to expect
+LINE_COST = 64  # reading a line takes about as long as this many more characters
+BLANK = " \t\n"
 NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits
 
 
@@ -46,41 +48,45 @@ class Block(NamedTuple):
 
 
 class Text:
-    """Reads on through a source. Every line end becomes LF, and spaces at the ends of lines are dropped."""
+    """Reads on through a source. Every line end becomes LF, and spaces at the ends of lines are dropped.
 
-    def __init__(self, source: Source) -> None:
+    `marks` are the characters that add to the board, unless they follow `comment`. Input that goes on and
+    on without one is refused.
+    """
+
+    def __init__(self, source: Source, marks: str, comment: str = "") -> None:
         self._file = decoded(cast(BinaryIO, source), source.peek(2))
-        self._line, self._column = 1, 1
+        self._progress = regex.compile(rf"(?m)^[^{comment}{marks}\n]*+[{marks}]")
+        self._line, self._column, self._idle = 1, 1, 0
         self.longest_line = LONGEST_LINE
         self.cuts_lines = False  # may a block end in the middle of a long line?
 
     def lines(self) -> Iterator[Block]:
         """The lines that are not blank, one at a time, for a header. `blocks` goes on from there."""
-        return self.blocks(size=0)
+        while (line := self._take(0)).text:
+            if text := line.text.rstrip(BLANK):
+                yield line._replace(text=text)
 
-    def blocks(self, comments: bool = False, size: int = BAND) -> Iterator[Block]:
-        """The rest, less the blank lines at its start and end. With `comments`, `#` lines count as blank."""
-        idle = 0
+    def blocks(self) -> Iterator[Block]:
+        """The rest, less the blank lines at its start and end."""
         next_line = None  # the one after the last block
-        while (block := self._take(size)).text:
-            text = (without_comments(block) if comments else block).text.rstrip(" \t\n")
-            idle = 0 if text else idle + (len(block.text) if size else len(block.text) + 80)
-            if idle > PATIENCE:
-                raise BoardError("blank lines or comments go on and on, with no cell in them", block.line)
-            if not text:
+        while (block := self._take(BAND)).text:
+            if not (text := block.text.rstrip(BLANK)):
                 continue
             if " \n" in text or "\t\n" in text:
-                text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
+                text = "\n".join([line.rstrip(BLANK) for line in text.split("\n")])
             block = block._replace(text=text)
             if next_line is None:
                 block = block.after(len(text) - len(text.lstrip("\n")))
-            elif next_line < block.line and size:  # the blank lines held back were not the last after all
+            elif next_line < block.line:  # the blank lines held back were not the last after all
                 block = Block("\n" * (block.line - next_line) + text, next_line)
             next_line = block.line + block.text.count("\n") + 1
             yield block
 
     def _take(self, size: int) -> Block:
         """About this many characters, and the rest of their last line."""
+        if self._idle > PATIENCE:
+            raise BoardError("the file goes on and on without adding to the board", self._line)
         text = self._file.read(size) + self._file.readline(BAND)
         if not text.endswith("\n") and (not self.cuts_lines or "#" in text.rpartition("\n")[2]):
             rest = self._file.readline(self.longest_line)
@@ -90,6 +96,8 @@ class Text:
             text += rest
         block = Block(text, self._line, self._column)
         _, self._line, self._column = block.after(len(text))
+        cost = len(text) + LINE_COST * (self._line - block.line)
+        self._idle = 0 if self._progress.search(text) else self._idle + cost
         return block
 
 

@@ -1,0 +1,131 @@
+"""Netpbm pictures: PBM, in which 1 (black) is live, and PGM, in which light is live.
+
+Pillow reads these too, but it is optional, and it decodes the plain-text kinds one pixel at a time.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, BinaryIO, TypeAlias
+
+import numpy as np
+import regex
+
+from glife.cells import BAND, Cells, bands
+from glife.errors import BoardError, notice
+from glife.formats.board import Board
+from glife.formats.pattern import whole_numbers
+from glife.formats.request import Request, in_words
+from glife.formats.source import Source
+from glife.formats.text import Block, Text
+
+Samples: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[Any]]"
+
+LONGEST_HEADER = 2**16
+FIELD = r"(?:\s|#[^\r\n]*+)++([0-9]{1,100}+)"
+SPACE = " \t\n\f\v"
+
+
+def read_pbm(source: Source, request: Request) -> Board:
+    (cols, rows), text = _read_header(source, request, "14", "width and height")
+    samples = _plain_bits(text) if text else _packed_bits(source, rows, cols)
+    return Board(_gather(samples, rows, cols, 1), format="pbm")
+
+
+def read_pgm(source: Source, request: Request) -> Board:
+    (cols, rows, maxval), text = _read_header(source, request, "25", "width, height and largest value")
+    if not 0 < maxval < 2**16:
+        raise BoardError(f"a PGM's largest value is from 1 to 65535, not {maxval}")
+    samples = _plain_samples(text) if text else _raw_samples(source, rows * cols, 1 + (maxval > 255))
+    return Board(_gather(samples, rows, cols, maxval), format="pgm")
+
+
+def write_pbm(board: Board, file: BinaryIO) -> None:
+    rows, cols = board.cells.shape
+    file.write(b"P4\n%d %d\n" % (cols, rows))
+    file.writelines(np.packbits(board.cells[band], axis=1).tobytes() for band in bands(rows, cols))
+
+
+def write_pgm(board: Board, file: BinaryIO) -> None:
+    rows, cols = board.cells.shape
+    file.write(b"P5\n%d %d\n255\n" % (cols, rows))
+    file.writelines((board.cells[band] * 255).tobytes() for band in bands(rows, cols))
+
+
+def _read_header(
+    source: Source, request: Request, kinds: str, fields: str
+) -> tuple[list[int], Iterator[Block] | None]:
+    """The header's numbers, and the text after it for a plain picture. Raw data is left in the source."""
+    plain, raw = kinds[0], kinds[1]
+    header = rf"(?a)\s*+P[{kinds}]{FIELD * (2 if plain == '1' else 3)}(?:#[^\r\n]*+)?(?:\s|$)"
+    start = source.peek(LONGEST_HEADER)
+    is_raw = start.startswith(f"P{raw}".encode())
+    blocks = iter(()) if is_raw else Text(source, "0-9", comment="#").blocks()
+    first = next(blocks, Block(start.decode("latin-1"), 1))
+    if not (found := regex.match(header, first.text)) or (not is_raw and first.text.lstrip()[1] == raw):
+        raise BoardError(f"expected P{plain} or P{raw} at the very start, then the picture's {fields}")
+    numbers = list(map(int, found.groups()))
+    cols, rows = numbers[:2]
+    if not (rows and cols):
+        raise BoardError(f"a board cannot have {in_words(rows, cols)}")
+    request.check(rows, cols)
+    if is_raw:
+        source.read(found.end())
+        return numbers, None
+    return numbers, map(_uncommented, chain([first.after(found.end())], blocks))
+
+
+def _uncommented(block: Block) -> Block:
+    return block._replace(text=regex.sub(r"#.*", "", block.text)) if "#" in block.text else block
+
+
+def _plain_bits(blocks: Iterator[Block]) -> Iterator[Samples]:
+    for block in blocks:
+        block.allow("01" + SPACE, "a pixel is 0 or 1")
+        yield np.frombuffer(block.text.encode().translate(None, SPACE.encode()), np.uint8) - ord("0")
+
+
+def _plain_samples(blocks: Iterator[Block]) -> Iterator[Samples]:
+    for block in blocks:
+        block.allow("0123456789" + SPACE, "a pixel is a whole number")
+        yield whole_numbers(block.text)
+
+
+def _packed_bits(source: Source, rows: int, cols: int) -> Iterator[Samples]:
+    width = (cols + 7) // 8  # each row is padded to whole bytes
+    for band in bands(rows, cols):
+        data = source.read((band.stop - band.start) * width)
+        if len(data) < (band.stop - band.start) * width:
+            raise _cut_short(rows, cols)
+        yield np.unpackbits(np.frombuffer(data, np.uint8).reshape(-1, width), axis=1, count=cols)
+    yield from _surplus(source)
+
+
+def _raw_samples(source: Source, total: int, size: int) -> Iterator[Samples]:
+    while total and len(data := source.read(min(total, BAND) * size)) >= size:
+        total -= len(data) // size
+        yield np.frombuffer(data, f">u{size}", len(data) // size)
+    if not total:
+        yield from _surplus(source)
+
+
+def _surplus(source: Source) -> Iterator[Samples]:
+    yield np.zeros(len(source.peek(BAND).strip()))
+
+
+def _gather(bands_of_samples: Iterator[Samples], rows: int, cols: int, maxval: int) -> Cells:
+    cells = bytearray()
+    for samples in bands_of_samples:
+        wanted = samples.reshape(-1)[: rows * cols - len(cells)]
+        if wanted.max(initial=0) > maxval:
+            raise BoardError(f"a pixel has the value {wanted.max()}, but the header allows up to {maxval}")
+        cells += (wanted > maxval // 2).tobytes()
+        if wanted.size < samples.size:
+            notice(f"the file goes on after a picture of {in_words(rows, cols)}: the rest is ignored")
+            break
+    if len(cells) < rows * cols:
+        raise _cut_short(rows, cols)
+    return np.frombuffer(cells, np.uint8).reshape(rows, cols)
+
+
+def _cut_short(rows: int, cols: int) -> BoardError:
+    return BoardError(f"the file is cut short: it has too little data for {in_words(rows, cols)}")

@@ -1,0 +1,146 @@
+"""A pattern: live cells on an endless plane, and how it becomes a board.
+
+Its size is known only once it is all read, so it is kept in a compact form until then.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from glife.cells import Cells
+from glife.errors import BoardError, UsageError, notice
+from glife.formats.board import Board
+from glife.formats.request import Bounds, Request, in_words, parse_bounds
+from glife.rule import parse_rule
+
+Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
+
+SHORT_RUN = 32
+
+
+class Box(NamedTuple):
+    """Rows from `top` up to `bottom`, and columns from `left` up to `right`."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    def moved(self, down: int, across: int) -> "Box":
+        return Box(self.top + down, self.left + across, self.bottom + down, self.right + across)
+
+
+def around(*boxes: Box | None) -> Box | None:
+    """The smallest box that holds these. None is no box."""
+    if not any(boxes):
+        return None
+    tops, lefts, bottoms, rights = zip(*filter(None, boxes), strict=True)
+    return Box(min(tops), min(lefts), max(bottoms), max(rights))
+
+
+class Pattern(NamedTuple):
+    live: Box | None  # around the live cells
+    paint: Callable[[Cells, int, int], None]  # draws them, with the plane's 0, 0 at this row and column
+
+
+class Runs:
+    """Gathers horizontal runs of live cells."""
+
+    def __init__(self) -> None:
+        self._live: Box | None = None
+        self._batches: list[tuple[Box, Integers, Integers, Integers]] = []
+
+    def add(self, rows: Integers, cols: Integers, lengths: "Integers | None" = None) -> None:
+        if rows.size:
+            lengths = np.ones_like(rows) if lengths is None else lengths
+            box = Box(int(rows.min()), int(cols.min()), int(rows.max()) + 1, int((cols + lengths).max()))
+            self._batches.append((box, _narrow(rows - box.top), _narrow(cols - box.left), _narrow(lengths)))
+            self._live = around(self._live, box)
+
+    def exceed(self, request: Request) -> bool:
+        """Is the pattern too large already? Then there is no point in reading on."""
+        rows, cols = self._live.shape if self._live else (0, 0)
+        return rows * cols > request.max_cells
+
+    def pattern(self) -> Pattern:
+        return Pattern(self._live, self._paint)
+
+    def _paint(self, cells: Cells, down: int, across: int) -> None:
+        width, flat = cells.shape[1], cells.reshape(-1)
+        for box, rows, cols, lengths in self._batches:
+            starts = rows.astype(np.int64) * width + cols.astype(np.int64)
+            starts += (box.top + down) * width + box.left + across
+            long = lengths > SHORT_RUN
+            for start, length in zip(starts[long].tolist(), lengths[long].tolist(), strict=True):
+                flat[start : start + length] = 1
+            for step in range(SHORT_RUN):  # the first cell of every run at once, then the second...
+                unfinished = np.flatnonzero(lengths > step)
+                starts, lengths = starts[unfinished], lengths[unfinished]
+                flat[starts + step] = 1
+
+
+def whole_numbers(text: str) -> Integers:
+    """Read numbers that are known to be well formed. Any too large for 64 bits become the largest."""
+    return np.fromstring(text.strip(), np.int64, sep=" ")  # it would find a number in bare white space
+
+
+def _narrow(numbers: Integers) -> Integers:
+    return numbers.astype(np.min_scalar_type(int(numbers.max())))
+
+
+class World(NamedTuple):
+    """What a file's rule says: the rule itself, and the board's bounds if it has a suffix."""
+
+    rule: str = "B3/S23"
+    bounds: Bounds | None = None
+
+
+def read_world(rule: str, line: int, request: Request) -> World:
+    try:
+        world = World(request.rule or str(parse_rule(rule.partition(":")[0])), parse_bounds(rule))
+    except UsageError as error:
+        raise BoardError(str(error), line) from None
+    if world.bounds:
+        request.check(*world.bounds.shape, line)
+    return world
+
+
+def place(
+    pattern: Pattern,
+    world: World,
+    request: Request,
+    format: str,
+    stated: Box | None = None,
+    origin: tuple[int, int] | None = None,
+) -> Board:
+    """Make the board.
+
+    With no bounds it is the box around the live cells and the `stated` box. With bounds, the plane's 0, 0
+    goes to `origin`, which as in Golly is the centre unless the file says otherwise.
+    """
+    if world.bounds:
+        (rows, cols), edges = world.bounds
+        down, across = origin or (rows // 2, cols // 2)
+        whole = Box(0, 0, rows, cols)
+        if pattern.live and around(whole, pattern.live.moved(down, across)) != whole:
+            raise BoardError(f"a live cell falls outside the board, which has {in_words(rows, cols)}")
+    else:
+        box = around(pattern.live, stated)
+        if box is None or 0 in box.shape:
+            raise BoardError("there is no board in this file: it has no live cell and states no size")
+        (rows, cols), edges = box.shape, "dead"
+        down, across = -box.top, -box.left
+    request.check(rows, cols)
+    cells = np.zeros((rows, cols), np.uint8)
+    pattern.paint(cells, down, across)
+    if not world.bounds and request.pad is None and request.size is None and request.edges is None:
+        notice(
+            f"this pattern was made for an endless plane, and has no room in its own {rows}x{cols} box: "
+            "give it some with --pad N"
+        )
+    return Board(cells, world.rule, edges, format)

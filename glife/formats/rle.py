@@ -1,0 +1,204 @@
+"""Run-length encoding, the format of most published patterns. This is a glider:
+
+```
+x = 3, y = 3, rule = B3/S23
+bo$2bo$3o!
+```
+
+`b` is a dead cell, `o` a live one and `$` the end of a row. Each is a *tag*, and a count repeats it.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+import regex
+
+from glife.cells import Cells, bands
+from glife.errors import BoardError
+from glife.formats.board import Board
+from glife.formats.pattern import Box, Integers, Runs, World, place, read_world
+from glife.formats.request import Request
+from glife.formats.source import Source
+from glife.formats.text import NUMBER, Block, Text, without_comments
+
+DIGITS = "0123456789"
+SPACE = " \t\n\f\v"
+LONGEST_COUNT = 13  # digits. A block full of such counts still adds up within 64 bits.
+LINE = 70
+HEADER = rf"(?ai)\s*x\s*=\s*({NUMBER})[\s,]*y\s*=\s*({NUMBER})[\s,]*(?:rule\s*=\s*(.*))?"
+POSITION = rf"(?a)#CXRLE\b.*?\bPos\s*=\s*(-?{NUMBER})\s*,\s*(-?{NUMBER})"
+
+
+class Preamble(NamedTuple):
+    """All that stands before the data."""
+
+    shape: tuple[int, int] | None = None
+    position: tuple[int, int] | None = None
+    rule: str = "B3/S23"
+    rule_line: int = 1
+
+
+def read(source: Source, request: Request) -> Board:
+    text = Text(source, "oACE", comment="#")
+    text.cuts_lines = True
+    preamble, first = _read_preamble(text.lines())
+    # LifeHistory is Life with more states, which mark cells and record where live ones have been.
+    rule, history = regex.subn(r"(?i)^LifeHistory\b", "Life", preamble.rule)
+    world = read_world(rule, preamble.rule_line, request)
+    rows, cols = preamble.shape or (0, 0)
+    if not world.bounds:
+        request.check(rows, cols)
+    blocks = chain(first, map(without_comments, text.blocks()))
+    runs = _read_runs(_read_data(blocks, bool(history)), request)
+    return place(runs.pattern(), world, request, "rle", Box(0, 0, rows, cols), _origin(preamble, world))
+
+
+def _read_preamble(lines: Iterable[Block]) -> tuple[Preamble, list[Block]]:
+    """Also gives the first line of the data, if it had to be read to see that there is no header."""
+    preamble = Preamble()
+    for line in lines:
+        if line.line == 1 and (found := regex.match(POSITION, line.text)):
+            preamble = preamble._replace(position=(int(found[2]), int(found[1])))
+        elif found := regex.fullmatch(r"#r[ \t]+(.+)", line.text):
+            preamble = preamble._replace(rule=found[1], rule_line=line.line)
+        elif regex.match(r"(?i)\s*x\s*=", line.text):
+            if not (found := regex.fullmatch(HEADER, line.text)):
+                raise line.expected("a header such as x = 3, y = 3, rule = B3/S23")
+            if found[3]:
+                preamble = preamble._replace(rule=found[3], rule_line=line.line)
+            return preamble._replace(shape=(int(found[2]), int(found[1]))), []
+        elif not line.text.lstrip().startswith("#"):
+            return preamble, [line]
+    return preamble, []
+
+
+def _origin(preamble: Preamble, world: World) -> tuple[int, int] | None:
+    """Where Golly starts the data on a bounded board."""
+    if not world.bounds:
+        return None
+    height, width = world.bounds.shape
+    if preamble.position:
+        return height // 2 + preamble.position[0], width // 2 + preamble.position[1]
+    if not preamble.shape:
+        return height // 2, width // 2
+    rows, cols = preamble.shape
+    fits = 0 < rows <= height and 0 < cols <= width
+    return (height // 2 - rows // 2, width // 2 - cols // 2) if fits else (0, 0)
+
+
+def _read_data(blocks: Iterable[Block], history: bool) -> Iterator[tuple[Block, bytes]]:
+    """Check the data, and give it in pieces that hold only counts, `b`, `o` and `$`, and end with a tag."""
+    live, dead = ("oACE", "b.BD") if history else ("oA", "b.")
+    plain = bytes.maketrans((live + dead).encode(), b"o" * len(live) + b"b" * len(dead))
+    advice = (
+        "state F, LifeHistory's boundary, is not supported, and " * history + "RLE has b, o, $ and counts"
+    )
+    count, last = b"", None
+    for block in blocks:
+        last = block if block.text.strip() else last
+        text, end, _ = block.text.partition("!")
+        block._replace(text=text).allow(f"{live}{dead}${DIGITS}{SPACE}", advice)
+        data = count + text.encode().translate(plain, SPACE.encode())
+        whole = data.rstrip(DIGITS.encode())
+        count = data[len(whole) :]  # its tag is in the next block
+        yield block, whole
+        if end:
+            return
+        if len(count) > LONGEST_COUNT:
+            raise _bad_count(block)
+    if last is None:
+        raise BoardError("there is no board in this file: the pattern's data is missing")
+    if count:
+        raise last.error("the file ends in the middle of a run", len(last.text.rstrip()) - 1)
+
+
+def _read_runs(pieces: Iterable[tuple[Block, bytes]], request: Request) -> Runs:
+    runs = Runs()
+    row = col = 0
+    for block, data in pieces:
+        if not data:
+            continue
+        if runs.exceed(request):
+            break
+        if max(row, col) > 2**61:
+            raise BoardError("these counts are too large for any board", block.line)
+        tags, counts = _split(data, block)
+        # Running totals give the place at which each run ends. The column starts afresh after each `$`.
+        breaks = tags == ord("$")
+        rows = row + np.cumsum(counts * breaks)
+        cols = col + np.cumsum(counts * ~breaks)
+        cols -= np.maximum.accumulate(cols * breaks)
+        live = np.flatnonzero(tags == ord("o"))
+        runs.add(rows[live], cols[live] - counts[live], counts[live])
+        row, col = int(rows[-1]), int(cols[-1])
+    return runs
+
+
+def _split(data: bytes, block: Block) -> tuple[Cells, Integers]:
+    """The tags, and the count of each."""
+    marks = np.frombuffer(b"$" + data, np.uint8)  # with a tag in front, every count follows one
+    digits = marks - np.uint8(ord("0"))
+    ends = np.flatnonzero(digits > 9)
+    sizes, ends = np.diff(ends) - 1, ends[1:]
+    if sizes.max() > LONGEST_COUNT:
+        raise _bad_count(block)
+    counts = np.where(sizes, digits[ends - 1], 1).astype(np.int64)
+    for power in range(1, int(sizes.max())):  # the units are in: now the tens, the hundreds...
+        longer = np.flatnonzero(sizes > power)
+        counts[longer] += digits[ends[longer] - 1 - power].astype(np.int64) * 10**power
+    if not counts.all():
+        raise _bad_count(block, zero=True)
+    return marks[ends], counts
+
+
+def _bad_count(block: Block, zero: bool = False) -> BoardError:
+    """Look for the place only now, in the text as it was written."""
+    digits = r"0[0\s]*+[^0-9]" if zero else rf"(?:[0-9]\s*+){{{LONGEST_COUNT + 1}}}"
+    found = regex.search(rf"(?:^|[^0-9\s])\s*+\K{digits}", block.text)
+    cause = "a count is 1 or more, not 0" if zero else "this count is too large for any board"
+    return block.error(cause, found.start() if found else 0)
+
+
+def write(board: Board, file: BinaryIO) -> None:
+    rows, cols = board.cells.shape
+    kind = "T" if board.edges == "wrap" else "P"
+    file.write(f"x = {cols}, y = {rows}, rule = {board.rule}:{kind}{cols},{rows}\n".encode())
+    line = regex.compile(rb"(?s).{0,%d}[bo$!]" % (LINE - 1))  # as many whole runs as fit
+    last = b""
+    for data in chain(_encode(board.cells), [b"!"]):
+        if data:
+            *full, last = line.findall(last + data)
+            file.write(b"\n".join([*full, b""]))
+    file.write(last + b"\n")
+
+
+def _encode(cells: Cells) -> Iterator[bytes]:
+    """Each live run is written with the `$` and `b` that lead up to it, so none trail."""
+    rows, cols = cells.shape
+    row = 0
+    for band in bands(rows, cols):
+        # With a dead cell after each row, the changes alternate: a run starts, a run ends.
+        padded = np.pad(cells[band].view(bool), ((0, 0), (0, 1))).reshape(-1)
+        changes = np.flatnonzero(np.diff(padded, prepend=False))
+        if changes.size:
+            run_rows, starts = np.divmod(changes[::2], cols + 1)
+            lengths = changes[1::2] - changes[::2]
+            breaks = np.diff(run_rows, prepend=row - band.start)
+            gaps = starts - np.concatenate([[0], (starts + lengths)[:-1]]) * (breaks == 0)
+            yield _spell(np.stack([breaks, gaps, lengths], axis=1))
+            row = band.start + int(run_rows[-1])
+
+
+def _spell(counts: Integers) -> bytes:
+    """Turn rows of three counts, for `$`, `b` and `o`, into text."""
+    used = np.flatnonzero(counts)
+    numbers = counts.reshape(-1)[used]
+    numbers = numbers.astype(np.min_scalar_type(int(numbers.max())))
+    size = len(str(numbers.max()))
+    text = np.empty((used.size, size + 1), np.uint8)  # zero bytes stand where no digit is needed
+    for power in range(size):
+        text[:, size - 1 - power] = (numbers // 10**power % 10 + ord("0")) * (numbers >= max(2, 10**power))
+    text[:, size] = np.tile(np.frombuffer(b"$bo", np.uint8), len(counts))[used]
+    return text.tobytes().translate(None, b"\0")
