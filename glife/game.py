@@ -11,6 +11,7 @@ from glife import kernels
 from glife.cells import Cells, as_cells, draw
 from glife.interrupts import postponed
 from glife.kernels.grids import Kernel
+from glife.picture import png
 from glife.schedules import Team
 from glife.schedules.job import Job
 from glife.stripes import partition
@@ -161,6 +162,10 @@ class Game:
         return (
             f"<Game {self._rows}x{self._cols}, {self.rule}, {self.edges} edges, generation {self.generation}>"
         )
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows a game as a picture."""
+        return png(self.cells)
 
     def __enter__(self) -> Game:
         return self

@@ -9,12 +9,21 @@ other commands (each has its own --help):
   glife measure   compare rules by population and information"""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 
 import glife
 from glife.cli import boards
 from glife.cli.exits import say
-from glife.cli.options import add_rule_flags, add_thread_flags, natural, positive, thread_settings
+from glife.cli.options import (
+    add_rule_flags,
+    add_thread_flags,
+    natural,
+    positive,
+    positive_float,
+    thread_settings,
+)
+from glife.errors import UsageError
 from glife.game import Game
 from glife.views import text
 from glife.views.watch import Viewer, watch
@@ -22,6 +31,7 @@ from glife.views.watch import Viewer, watch
 EXAMPLES = """
   glife 3 boards/glider.txt
   glife 100 boards/gosper-gun.txt --print last -w 8 -j 2 -v
+  glife 500 boards/gosper-gun.txt --play --fps 30 -o run.gif
   glife new soup --size 4096x4096 --seed 1 | glife 10000 - --print none -v
 """
 
@@ -37,21 +47,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("showing the run").add_argument
     flag("--print", choices=text.MODES, help="what to print (default: all, or none with -o or --play)")
     flag("--every", type=positive, default=1, metavar="N", help="only the seed, each Nth and the last")
+    flag("--play", action="store_true", help="animate in the terminal; -o run.gif records the run")
+    flag("--fps", type=positive_float, metavar="N", help="frames a second, for --play or a GIF (default: 20)")
     boards.add_writing_flags(parser)
     boards.add_reading_flags(parser)
 
 
 def main(args: Namespace) -> int:
     settings = thread_settings(args)
+    mode = args.print or ("all" if args.output is None and not args.play else "none")
+    animations = choose_animations(args)
     boards.check_output(args)
     board = boards.read(args)
     game, input_format = Game(board.cells, board.rule, board.edges, **settings), board.format
     del board  # it may be large, and the game has its own copy
-    mode = args.print or ("all" if args.output is None else "none")
     viewers: list[Viewer] = [partial(text.show, mode)] if mode in ("all", "population") else []
     with game:
         try:
-            seconds = watch(game, args.generations, args.every, viewers, progress=not viewers)
+            with ExitStack() as stack:
+                silent = not viewers and not args.play
+                viewers += map(stack.enter_context, animations)
+                seconds = watch(game, args.generations, args.every, viewers, progress=silent)
             if mode == "last":
                 text.show(mode, game)
             boards.write(args, game, input_format)
@@ -63,3 +79,24 @@ def main(args: Namespace) -> int:
         say(text.settings_of(game))
         say(text.speed_of(game, seconds))
     return 0
+
+
+def choose_animations(args: Namespace) -> list[AbstractContextManager[Viewer]]:
+    """A GIF, the terminal, both or neither. A GIF holds the run, so it takes `-o` from the last board."""
+    animations, fps = [], args.fps or 20
+    if args.to is None and (args.output or "").lower().endswith(".gif"):
+        from glife.views import gif
+
+        gif.check_gif(args.output, fps)
+        animations.append(gif.recording(args.output, fps))
+        args.output = None
+    if args.play:
+        from glife.views import terminal
+
+        if args.print in ("all", "population"):
+            raise UsageError(f"--play and --print {args.print} cannot share the screen; try --print last")
+        terminal.check_terminal()
+        animations.append(terminal.playing(fps))
+    if args.fps and not animations:
+        raise UsageError("--fps needs --play, or -o with a .gif")
+    return animations
