@@ -14,7 +14,6 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def block_entropy(data: ArrayLike, k: int = 1) -> float:
     rows = _rows(data)
     if not 1 <= (k := operator.index(k)) <= rows.shape[1]:
         raise ValueError(f"k must be from 1 to {rows.shape[1]}, the length of a row, not {k}")
-    return _pair_entropy(rows, k - 1) if k <= 2 else _entropy(_word_counts(rows, k).tolist(), rows.size)
+    return _pair_entropy(rows, k - 1) if k <= 2 else _entropy(_word_counts(rows, k), rows.size)
 
 
 def entropy_rate(data: ArrayLike, k: int = 2) -> float:
@@ -68,15 +67,16 @@ def _rows(data: ArrayLike) -> Cells:
     return as_cells(array.reshape(-1, array.shape[-1]))
 
 
-def _entropy(counts: Iterable[int], total: int) -> float:
-    return math.fsum(count * math.log2(total / count) for count in counts if count) / total
+def _entropy(counts: NDArray[np.int64], total: int) -> float:
+    shares = counts[counts > 0] / total
+    return abs(float(shares @ np.log2(shares)))
 
 
 def _pair_entropy(rows: Cells, distance: int) -> float:
     """The entropy of a cell with the one `distance` away, which at 0 is itself. Two counts give all four."""
     live = int(np.count_nonzero(rows))
     both = int(np.count_nonzero(rows & np.roll(rows, distance, axis=1))) if distance else live
-    return _entropy([both, live - both, live - both, rows.size - 2 * live + both], rows.size)
+    return _entropy(np.array([both, live - both, live - both, rows.size - 2 * live + both]), rows.size)
 
 
 def _word_counts(rows: Cells, k: int) -> NDArray[np.int64]:
@@ -85,7 +85,7 @@ def _word_counts(rows: Cells, k: int) -> NDArray[np.int64]:
     counts = np.zeros(2**k, np.int64)
     for band in bands(*rows.shape):
         counts += np.bincount(_words(rows[band], k, np.uint16), minlength=2**k)
-    return counts[counts > 0]
+    return counts
 
 
 def _words(rows: Cells, k: int, kind: type[np.integer[Any]]) -> NDArray[Any]:

@@ -8,6 +8,8 @@ other commands (each has its own --help):
   glife check     test your own Life program
   glife measure   compare rules by population and information"""
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
@@ -23,7 +25,7 @@ from glife.cli.options import (
     positive_float,
     thread_settings,
 )
-from glife.errors import UsageError
+from glife.errors import UsageError, notice
 from glife.game import Game
 from glife.views import text
 from glife.views.watch import Viewer, watch
@@ -33,7 +35,15 @@ EXAMPLES = """
   glife 100 boards/gosper-gun.txt --print last -w 8 -j 2 -v
   glife 500 boards/gosper-gun.txt --play --fps 30 -o run.gif
   glife new soup --size 4096x4096 --seed 1 | glife 10000 - --print none -v
+  mpiexec -n 4 glife 1000 big.txt --mpi -o out.txt
 """
+
+# Where a launcher puts a rank's number and the number of ranks: MPICH or Intel MPI, Open MPI, and Slurm.
+LAUNCHERS = {
+    "PMI_RANK": "PMI_SIZE",
+    "OMPI_COMM_WORLD_RANK": "OMPI_COMM_WORLD_SIZE",
+    "SLURM_PROCID": "SLURM_STEP_NUM_TASKS",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,9 +61,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag("--fps", type=positive_float, metavar="N", help="frames a second, for --play or a GIF (default: 20)")
     boards.add_writing_flags(parser)
     boards.add_reading_flags(parser)
+    flag = parser.add_argument_group("several machines").add_argument
+    flag("--mpi", action="store_true", help="spread the columns over the ranks of mpiexec")
+    flag("--halo", type=positive, metavar="K", help="exchange K columns every K generations (default: auto)")
+    if "--mpi" in sys.argv and launched()[0] > 0:  # all ranks have the same flags, and rank 0 reports them
+        parser.error = lambda message: sys.exit(0)  # type: ignore[method-assign]
 
 
 def main(args: Namespace) -> int:
+    if args.mpi:
+        from glife.cli import mpi
+
+        return mpi.main(args)
+    check_alone(args)
     settings = thread_settings(args)
     mode = args.print or ("all" if args.output is None and not args.play else "none")
     animations = choose_animations(args)
@@ -81,9 +101,27 @@ def main(args: Namespace) -> int:
     return 0
 
 
+def launched() -> tuple[int, int]:
+    """This process's rank, and how many were started. It takes no MPI to find out."""
+    for names in LAUNCHERS.items():
+        rank, ranks = (os.environ.get(name, "") for name in names)
+        if rank.isdecimal() and ranks.isdecimal():
+            return int(rank), int(ranks)
+    return 0, 1
+
+
+def check_alone(args: Namespace) -> None:
+    if args.halo:
+        raise UsageError("--halo needs --mpi")
+    rank, ranks = launched()
+    if rank == 0 and ranks > 1:
+        notice(f"{ranks} ranks were started without --mpi, so each runs the whole board by itself")
+
+
 def choose_animations(args: Namespace) -> list[AbstractContextManager[Viewer]]:
     """A GIF, the terminal, both or neither. A GIF holds the run, so it takes `-o` from the last board."""
-    animations, fps = [], args.fps or 20
+    animations: list[AbstractContextManager[Viewer]] = []
+    fps = args.fps or 20
     if args.to is None and (args.output or "").lower().endswith(".gif"):
         from glife.views import gif
 

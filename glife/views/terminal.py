@@ -69,7 +69,7 @@ def frame(game: Game, lines: int, columns: int, marks: str = BLOCKS) -> list[str
     pixels = enlarge(shrink(game.cells, factor), max(1, min(height // rows, width // cols, MOST_ZOOM)))
     pixels = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
     text = np.array(list(marks))[pixels[::2] + 2 * pixels[1::2]]
-    across, side, *corners = marks[4:]
+    across, side, *corners = list(marks[4:])
     edge = across * pixels.shape[1]
     return [
         status[: columns - 1],
