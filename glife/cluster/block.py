@@ -1,0 +1,65 @@
+"""A rank's block of the board, and the exchange of halos that takes the place of the barrier.
+
+Ranks share no memory, so each keeps a copy of its neighbours' nearest columns: its halo.
+
+    rank 0    a b c d e f g h|i j                     with a halo of 2
+    rank 1                g h|i j k l m n o p|q r
+    rank 2                                o p|q r s t u v w x
+
+A halo's outermost column lacks a neighbour, so it comes out wrong. The fault moves inwards by one column
+in each generation. A halo of K columns therefore lasts for K generations, and is then replaced.
+"""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from glife.cells import Cells
+from glife.cluster.ranks import Ranks, pack, unpack
+from glife.cluster.shares import Share
+from glife.game import Game
+
+LEFTWARDS, RIGHTWARDS = 1, 2  # tags; on a torus of two ranks, both halos come from the same neighbour
+
+
+class Block(Game):
+    """A game of one rank's own columns, between its halos."""
+
+    def __init__(self, ranks: Ranks, share: Share, cells: Cells, rule: str, edges: str, **settings: Any):
+        super().__init__(np.broadcast_to(np.uint8(0), (len(cells), share.width)), rule, edges, **settings)
+        self._grids.write(share.own, cells)
+        self.ranks, self.share = ranks, share
+        self.seconds_exchanging = 0.0
+
+    def run(self, generations: int) -> None:
+        end = self.generation + generations
+        while self.generation < end:
+            age = self.generation % self.share.halo
+            if age == 0:
+                start = time.perf_counter()
+                self.exchange()
+                self.seconds_exchanging += time.perf_counter() - start
+            super().run(min(self.share.halo - age, end - self.generation))
+
+    def exchange(self) -> None:
+        ranks, grids = self.ranks, self._grids
+        own, halo, left, right = self.share.own, self.share.halo, self.share.left, self.share.right
+        # Sending does not wait. If it did, each rank of a torus would wait for the next, for ever.
+        if left is not None:
+            ranks.send(pack(grids.read(own[:halo])), left, LEFTWARDS)
+        if right is not None:
+            ranks.send(pack(grids.read(own[-halo:])), right, RIGHTWARDS)
+        # Receiving does wait, so no rank runs ahead of its neighbours. This is all the barrier there is.
+        if left is not None:
+            grids.write(range(halo), unpack(ranks.receive(left, RIGHTWARDS)))
+        if right is not None:
+            grids.write(range(own.stop, own.stop + halo), unpack(ranks.receive(right, LEFTWARDS)))
+        ranks.finish_sending()
+
+    def own_cells(self) -> Cells:
+        return self._grids.read(self.share.own)
+
+    def own_population(self) -> int:
+        halos = range(self.share.own.start), range(self.share.own.stop, self.share.width)
+        return self.population - sum(int(np.count_nonzero(self._grids.read(halo))) for halo in halos if halo)
