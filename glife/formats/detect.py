@@ -5,11 +5,12 @@ import io
 import regex
 
 from glife.errors import BoardError
-from glife.formats.source import PATIENCE, Source
+from glife.formats.source import Source
 from glife.formats.table import NUMBERS
-from glife.formats.text import LONGEST_LINE, Block, decoded, holds_only, quote, without_comments
+from glife.formats.text import BLANK, LONGEST_LINE, TITLE, Block, decoded, holds_only, quote, without_comments
 
 GLANCE = 2**16  # bytes that settle it for nearly every file
+LONGEST_PREAMBLE = 2**22
 MAGIC = {b"\x89PNG": "png", b"\x93NUMPY": "npy"}
 FIRST_WORDS = {"[m2]": "macrocell", "#life 1.05": "life105", "#life 1.06": "life106"}
 FOREIGN = {
@@ -29,19 +30,20 @@ def detect(source: Source, max_cells: int) -> str:
             if start.startswith(magic):
                 return name
         head, whole = decoded(io.BytesIO(start), start).read(), len(start) < size
-        if format := _by_header(head) or _by_marks(head, whole):
+        data = without_comments(Block(head.lstrip(BLANK), 1)).text.lstrip(BLANK)
+        if format := _by_header(head) or _by_marks(head, data, whole):
             return format
         # Only dots so far may be `grid` or `cells`. Only comments so far may be anything.
         dots = holds_only(head, ". \t\n") and "." in head
         if dots and (whole or size > min(4 * max_cells, LONGEST_LINE // 4)):
             return "grid"
-        if not dots and (whole or size >= PATIENCE or _data(head)):
-            return _grid_or_refuse(head)
+        if not dots and (whole or size >= LONGEST_PREAMBLE or data):
+            return _grid_or_refuse(head, data, whole)
         size *= 4
 
 
 def _by_header(head: str) -> str | None:
-    head = head.lstrip(" \t\n")
+    head = head.lstrip(BLANK)
     if found := regex.match(r"P([1245])\s++[0-9#]", head):
         return "pbm" if found[1] in "14" else "pgm"
     for words, format in FIRST_WORDS.items():
@@ -52,8 +54,7 @@ def _by_header(head: str) -> str | None:
     return None
 
 
-def _by_marks(head: str, whole: bool) -> str | None:
-    data = _data(head)
+def _by_marks(head: str, data: str, whole: bool) -> str | None:
     if regex.match(r"(?i)x[ \t]*+=", data):
         return "rle"
     if head.lstrip().startswith("!") or (holds_only(head, ".O* \t\n") and ("O" in head or "*" in head)):
@@ -61,28 +62,24 @@ def _by_marks(head: str, whole: bool) -> str | None:
     runs, end, _ = data.partition("!")
     if holds_only(runs, "0123456789bo$ \t\n") and "o" in runs and (end or "$" in runs or not whole):
         return "rle"
+    if title := regex.match(TITLE, data):
+        data = data[title.end() :]
     line = data.lstrip(",; \t\n").partition("\n")[0]
     if holds_only(line, '0123456789.eE+-,;" \t') and regex.search(r"[0-9]", line):
         return NUMBERS
     return None
 
 
-def _grid_or_refuse(head: str) -> str:
-    start = head.lstrip(" \t\n")
+def _grid_or_refuse(head: str, data: str, whole: bool) -> str:
+    start = head.lstrip(BLANK)
     first = start.partition("\n")[0].rstrip(" \t")
-    if not first:
-        raise BoardError("there is no board in this file: it is empty")
-    if holds_only(first, ".#"):
+    if first and holds_only(first, ".#"):
         return "grid"
     for words, kind in FOREIGN.items():
         if first[: len(words)].lower() == words:
             raise BoardError(f"this looks like {kind}, which is not supported")
-    if not _data(head):
-        raise BoardError("there is no board in this file, only comments")
+    if not data:
+        where = "this file" if whole else f"this file's first {LONGEST_PREAMBLE} bytes"
+        raise BoardError(f"there is no board in {where}" + (", only comments" if first else ": it is empty"))
     line = 1 + head.count("\n", 0, len(head) - len(start))
     raise BoardError(f"no known board format starts with {quote(first)}; --format can name one", line)
-
-
-def _data(head: str) -> str:
-    """The text from its first line that is neither blank nor a comment."""
-    return without_comments(Block(head, 1)).text.lstrip(" \t\n")

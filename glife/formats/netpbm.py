@@ -26,13 +26,13 @@ SPACE = " \t\n\f\v"
 
 
 def read_pbm(source: Source, request: Request) -> Board:
-    (cols, rows), text = _read_header(source, request, "14", "width and height")
+    (cols, rows), text = _read_header(source, request, "P1", "P4", fields=2)
     samples = _plain_bits(text) if text else _packed_bits(source, rows, cols)
     return Board(_gather(samples, rows, cols, 1), format="pbm")
 
 
 def read_pgm(source: Source, request: Request) -> Board:
-    (cols, rows, maxval), text = _read_header(source, request, "25", "width, height and largest value")
+    (cols, rows, maxval), text = _read_header(source, request, "P2", "P5", fields=3)
     if not 0 < maxval < 2**16:
         raise BoardError(f"a PGM's largest value is from 1 to 65535, not {maxval}")
     samples = _plain_samples(text) if text else _raw_samples(source, rows * cols, 1 + (maxval > 255))
@@ -52,26 +52,27 @@ def write_pgm(board: Board, file: BinaryIO) -> None:
 
 
 def _read_header(
-    source: Source, request: Request, kinds: str, fields: str
+    source: Source, request: Request, plain: str, raw: str, fields: int
 ) -> tuple[list[int], Iterator[Block] | None]:
     """The header's numbers, and the text after it for a plain picture. Raw data is left in the source."""
-    plain, raw = kinds[0], kinds[1]
-    header = rf"(?a)\s*+P[{kinds}]{FIELD * (2 if plain == '1' else 3)}(?:#[^\r\n]*+)?(?:\s|$)"
-    start = source.peek(LONGEST_HEADER)
-    is_raw = start.startswith(f"P{raw}".encode())
-    blocks = iter(()) if is_raw else Text(source, "0-9", comment="#").blocks()
-    first = next(blocks, Block(start.decode("latin-1"), 1))
-    if not (found := regex.match(header, first.text)) or (not is_raw and first.text.lstrip()[1] == raw):
-        raise BoardError(f"expected P{plain} or P{raw} at the very start, then the picture's {fields}")
+    rest = rf"{FIELD * fields}(?:#[^\r\n]*+)?(?:\s|$)"
+    if found := regex.match(f"(?a){raw}{rest}", source.peek(LONGEST_HEADER).decode("latin-1")):
+        source.read(found.end())
+        text = None
+    else:
+        blocks = Text(source, "0-9", comment="#").blocks()
+        head = next(blocks, Block("", 1))
+        while len(head.text) < LONGEST_HEADER and (block := next(blocks, None)):
+            head = head._replace(text=f"{head.text}\n{block.text}")
+        if not (found := regex.match(rf"(?a)\s*+{plain}{rest}", head.text)):
+            raise BoardError(f"expected {plain} or {raw} at the very start, then {fields} whole numbers")
+        text = map(_uncommented, chain([head.after(found.end())], blocks))
     numbers = list(map(int, found.groups()))
     cols, rows = numbers[:2]
     if not (rows and cols):
         raise BoardError(f"a board cannot have {in_words(rows, cols)}")
     request.check(rows, cols)
-    if is_raw:
-        source.read(found.end())
-        return numbers, None
-    return numbers, map(_uncommented, chain([first.after(found.end())], blocks))
+    return numbers, text
 
 
 def _uncommented(block: Block) -> Block:

@@ -3,22 +3,24 @@
 So every block goes to three readings, each of which drops out at its first fault.
 """
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
 import regex
 
 from glife.cells import Cells
-from glife.errors import BoardError
+from glife.errors import BoardError, notice
 from glife.formats.board import Board
 from glife.formats.digits import SEPARATORS, run_together
-from glife.formats.pattern import Runs, whole_numbers
+from glife.formats.pattern import Integers, Runs, whole_numbers
 from glife.formats.request import Request, count, in_words
 from glife.formats.rows import Rows, check_width, to_cells
 from glife.formats.source import Source
-from glife.formats.text import NUMBER, Block, Text, quote, without_comments
+from glife.formats.text import NUMBER, TITLE, Block, Text, quote, without_comments
 
-EMPTY = "there is no board in this file: it has no cells"
+# At the start of a row this would pass for a comment, and the row would be lost.
+SPREADSHEET_ERROR = r"(?m)^#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!|#++(?=[,;\t]))"
 
 
 class Digits:
@@ -44,7 +46,7 @@ class Digits:
 
     def finish(self) -> Cells:
         if not self.rows:
-            raise BoardError(EMPTY)
+            raise BoardError("there is no board in this file: it has no cells")
         return self.rows.cells()
 
 
@@ -94,7 +96,7 @@ class List:
         self.words = 0
         self.above_one = False
         self.fault: BoardError | None = None  # held back, since the words must be counted even so
-        self.odd = np.empty(0, np.int64)  # a row whose column is in the next block
+        self.odd: Integers = np.empty(0, np.int64)  # a row whose column is in the next block
         self.runs = Runs()
 
     @property
@@ -177,9 +179,24 @@ def read_list(source: Source, request: Request) -> Board:
     return _read(source, [List(request)])
 
 
+def _data(source: Source) -> Iterator[Block]:
+    """The text, with its comments and its title blanked."""
+    started = False
+    for block in Text(source, "0-9", comment="#").blocks():
+        if "#" in block.text and (found := regex.search(SPREADSHEET_ERROR, block.text)):
+            raise block.error(f"a cell is 0 (dead) or 1 (live), not {quote(found[0])}", found.start())
+        block = without_comments(block)
+        if not started and (first := next(block.lines(), None)):
+            started = True
+            if regex.match(TITLE, first.text):
+                notice(f"line {first.line} is taken for a title, and skipped: {quote(first.text)}")
+                block = block._replace(text=block.text.replace(first.text, "", 1))
+        yield block
+
+
 def _read(source: Source, readings: list[Reading]) -> Board:
     faults: dict[Reading, BoardError] = {}
-    for block in map(without_comments, Text(source, "0-9", comment="#").blocks()):
+    for block in _data(source):
         for reading in readings:
             try:
                 if reading not in faults:

@@ -6,14 +6,17 @@ from typing import BinaryIO, NamedTuple, cast
 
 import regex
 
-from glife.cells import BAND
 from glife.errors import BoardError
 from glife.formats.source import PATIENCE, Source
 
+BLOCK = 2**18  # characters
+HEADER_LINE = 2**12
 LONGEST_LINE = 2**27  # where no header says what to expect
 LINE_COST = 64  # reading a line takes about as long as this many more characters
 BLANK = " \t\n"
 NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits
+# Words above rows of numbers. Anything that could be a damaged row, such as `n/a,1,0`, is not a title.
+TITLE = r'(?i)(?!.*(?:[,;\t]|\b[01] )[ "]*+[01]\b)[ "]*+(?!(?:true|false|nan?|inf)\b)\p{L}{2}.*+'
 
 
 class Block(NamedTuple):
@@ -70,7 +73,7 @@ class Text:
     def blocks(self) -> Iterator[Block]:
         """The rest, less the blank lines at its start and end."""
         next_line = None  # the one after the last block
-        while (block := self._take(BAND)).text:
+        while (block := self._take(BLOCK)).text:
             if not (text := block.text.rstrip(BLANK)):
                 continue
             if " \n" in text or "\t\n" in text:
@@ -87,7 +90,7 @@ class Text:
         """About this many characters, and the rest of their last line."""
         if self._idle > PATIENCE:
             raise BoardError("the file goes on and on without adding to the board", self._line)
-        text = self._file.read(size) + self._file.readline(BAND)
+        text = self._file.read(size) + self._file.readline(size or HEADER_LINE)
         if not text.endswith("\n") and (not self.cuts_lines or "#" in text.rpartition("\n")[2]):
             rest = self._file.readline(self.longest_line)
             if len(rest) == self.longest_line:

@@ -1,0 +1,109 @@
+"""Files that claim more than they hold, and input that never ends."""
+
+import gzip
+import struct
+import sys
+import tracemalloc
+from types import SimpleNamespace
+
+import pytest
+
+from glife import BoardError
+from glife.formats import Board, read_board, table, write_board
+
+from support import soup
+
+VAST = {
+    "native": b"Rows:100000\nCols:100000\n.\n",
+    "sized": b"100000 100000\n0 1 0\n",
+    "list": b"100000 100000 0 1\n5 5\n",
+    "rle header": b"x=100000,y=100000\no!",
+    "rle counts": b"100000o99999$o!",
+    "rle suffix": b"x=1,y=1,rule=B3/S23:T100000\no!",
+    "cells": b"!\n" + b"O" * 100000 + b"\n" * 99999 + b"O",
+    "life105": b"#Life 1.05\n*\n#P 99999 99999\n*",
+    "life106": b"#Life 1.06\n0 0\n-99999 99999\n",
+    "pbm": b"P4 100000 100000\n\0",
+    "pgm": b"P2 100000 100000 1\n0",
+    "png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">IIBB", 100000, 100000, 1, 0),
+    "npy": b"\x93NUMPY\1\0\x44\0{'descr': '|u1', 'fortran_order': False, 'shape': (100000, 100000)}\n",
+    "gzip": gzip.compress(b"Rows:100000\nCols:100000\n" + b"." * 10**6),
+}
+
+
+def peak_of(action):
+    """The action's result, and the most bytes that it held."""
+    tracemalloc.start()
+    try:
+        return action(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", VAST)
+def test_vast_board_is_refused_before_it_is_allocated(refused, name):
+    message, peak = peak_of(lambda: refused(VAST[name]))
+    assert "100000 rows and 100000 columns is too large" in message
+    assert peak < 20e6
+
+
+@pytest.mark.parametrize("name", ["native", "sized", "pbm", "pgm", "png", "npy"])
+def test_header_within_the_limit_costs_nothing_without_its_data(refused, name):
+    assert peak_of(lambda: refused(VAST[name], max_cells=10**10))[1] < 20e6
+
+
+def test_limit_counts_the_padding(read, refused):
+    assert read("##", pad=1, max_cells=12).cells.size == 12
+    assert "3 rows and 4 columns is too large" in refused("##", pad=1, max_cells=11)
+
+
+class Endless:
+    """A start, and then the same bytes again and again."""
+
+    def __init__(self, start, again):
+        self.ahead, self.again, self.served = start, again, 0
+
+    def read(self, size):
+        self.served += size
+        assert self.served < 200e6, "the reader would never stop"
+        data = self.ahead + self.again * (size // len(self.again) + 1) * (len(self.ahead) < size)
+        self.ahead = data[size:]
+        return data[:size]
+
+
+@pytest.mark.parametrize(
+    ("start", "again"),
+    [
+        (b"", b"\0"),
+        (b"", b"y\n"),
+        (b"", b"\n"),
+        (b"", b"#C words\n"),
+        (b"", b"!words\n"),
+        (b"", b"1"),
+        (b"Rows:3\n", b"\n"),
+        (b"Rows:3\nCols:3\n", b"."),
+        (b"Rows:3\nCols:3\n", b"...\n"),
+        (b"Rows:1\nCols:1\n#\n", b" \n"),
+        (b"3 3\n", b"0 1 0\n"),
+        (b"0,1\n", b",\n"),
+        (b"x=3,y=3\n", b"\0"),
+        (b"x=3,y=3\n", b"b"),
+        (b"x=3,y=3\n", b"1"),
+        (b"x=3,y=3\n", b"99999o$"),
+        (b"#Life 1.05\n", b"#D words\n"),
+        (b"[M2]\n", b"#C words\n"),
+        (b"P1 3 3\n", b"# words\n"),
+    ],
+)
+def test_endless_input_is_refused(monkeypatch, start, again):
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=Endless(start, again)))
+    with pytest.raises(BoardError):
+        read_board("-")
+
+
+@pytest.mark.parametrize("format", table.WRITERS)
+def test_files_are_handled_in_bands(tmp_path, format):
+    board = Board(soup(3000, 3000, fill=0.1))
+    table.writer(format)  # importing it is not what is measured
+    assert peak_of(lambda: write_board(board, tmp_path / "board", format))[1] < board.cells.size
+    assert peak_of(lambda: read_board(tmp_path / "board"))[1] < 2 * board.cells.size + 20e6
