@@ -42,8 +42,6 @@ class CA2D:
 
     shape: tuple[int, ...]
     """Rows and columns."""
-    memory: int
-    """How many states `history` holds. Raising it does not bring back those that are forgotten."""
 
     def __init__(
         self,
@@ -58,8 +56,8 @@ class CA2D:
         self.births, self.survivals = births, survivals
         if state is None:
             state = (np.random.default_rng() if rng is None else rng).random(shape) < fill
-        self.shape, self.memory = np.shape(state), memory
         self._history = History()
+        self.shape, self.memory = np.shape(state), memory
         self._foreseen: dict[Rule, int] = {}  # the steps asked of each rule, which say when compiling pays
         self.state = state
 
@@ -103,6 +101,16 @@ class CA2D:
         self._reach(cells.copy(), Stretch(cells.copy(), self._rule(), range(1)))
 
     @property
+    def memory(self) -> int:
+        """How many states `history` holds. Raising it does not bring back those that are forgotten."""
+        return self._memory
+
+    @memory.setter
+    def memory(self, memory: int) -> None:
+        self._history.keep(memory)
+        self._memory = memory
+
+    @property
     def population(self) -> int:
         """The number of live cells."""
         return int(np.count_nonzero(self._state))
@@ -134,7 +142,6 @@ class CA2D:
         Each is as it was when it was reached, before any edit in place. They are worked out when first
         asked for, so a run does not pay for them.
         """
-        self._history.keep(self.memory)
         return np.array(self._history.states(), np.uint8).reshape(-1, *self.shape)
 
     def play(self, interval: float = 30) -> FuncAnimation:
@@ -168,9 +175,10 @@ class CA2D:
                 self._reach(game.cells.copy(), Stretch(start, self._rule(), range(1, taken + 1)))
 
     def _reach(self, state: Cells, stretch: Stretch) -> None:
-        self._state = state
-        self._history.add(stretch)
-        self._history.keep(self.memory)
+        with postponed():  # Ctrl-C must not part the state from its history
+            self._state = state
+            self._history.add(stretch)
+            self._history.keep(self.memory)
 
 
 def _nine_booleans(name: str, counts: ArrayLike) -> NDArray[np.bool]:

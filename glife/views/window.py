@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from glife.cells import Cells
 from glife.errors import needs_extra
+from glife.interrupts import postponed
 from glife.picture import COLOURS, shrink, shrinkage
 
 if TYPE_CHECKING:
@@ -53,6 +54,10 @@ def animate(seed: Cells, step: Callable[[], Cells], title: str, interval: float)
         pyplot.close(figure)  # or the notebook would add a still picture
         player = animation.to_jshtml(fps=1000 / max(interval, 1))  # type: ignore[arg-type]
         import_module("IPython.display").display_html(player, raw=True)
+    elif widget := getattr(figure.canvas, "get_tk_widget", None):
+        # Tk would print a Ctrl-C that strikes while it draws, and carry on.
+        with postponed(hurry=lambda interrupt: widget().after(0, widget().quit)):
+            pyplot.show()
     else:
         pyplot.show()
     return animation

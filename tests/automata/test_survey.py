@@ -1,0 +1,117 @@
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from glife import measures
+from glife.formats import Board
+from glife.lab import survey, survey_report
+from glife.patterns import pattern
+
+from support import BOARDS, cells_of, evolve, refusal, run, soup
+
+
+def survey_of(cells, rule, generations, edges="wrap"):
+    return survey.survey(Board(cells, "B3/S23", edges), survey.choose_rules([rule]), generations)[0]
+
+
+def rows_of(done):
+    assert (done.returncode, done.stderr) == (0, "")
+    return [line.split() for line in done.stdout.split("\n\n")[1].splitlines()[1:]]
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead"])
+def test_every_generation_is_measured_before_and_after_the_board_repeats(edges, monkeypatch):
+    monkeypatch.setattr(survey, "BATCH", 700)
+    cells = soup(10, 10, seed=4)
+    found = survey_of(cells, "life", 200, edges)
+    assert 7 < found.cycle.stop < 190
+    assert len(found.records) == 201
+    for record in found.records:
+        expected = [cells.sum(), cells.mean(), *(getattr(measures, name)(cells) for name in survey.MEASURES)]
+        assert record.item() == pytest.approx(expected)
+        cells = evolve(cells, edges=edges)
+
+
+def test_a_cycle_is_continued_in_step():
+    populations = survey_of(pattern("pulsar"), "life", 10).records["population"]
+    assert populations.tolist() == [48, 56, 72, 48, 56, 72, 48, 56, 72, 48, 56]
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule", "generations", "cycle", "verdict"),
+    [
+        (pattern("glider", (10, 10)), "life", 39, None, "hovers"),
+        (pattern("glider", (10, 10)), "life", 40, range(40), "hovers"),
+        (pattern("diehard"), "life", 130, None, "dies"),
+        (pattern("diehard"), "life", 131, range(130, 131), "dies"),
+        (cells_of("#. .."), "B/S", 0, None, "saturates"),
+        (np.zeros((4, 4), np.uint8), "B0/S", 20, range(2), "saturates"),  # empty at the end, but not for good
+        (pattern("block", (5, 5)), "life", 5, range(1), "saturates"),  # 16%
+        (pattern("block", (4, 7)), "life", 5, range(1), "hovers"),  # 14%
+    ],
+)
+def test_period_and_verdict(cells, rule, generations, cycle, verdict):
+    found = survey_of(cells, rule, generations)
+    assert (found.cycle, found.verdict) == (cycle, verdict)
+
+
+def test_late_density_is_the_mean_of_the_last_quarter():
+    cells = soup(20, 20)
+    late = [evolve(cells, generation, edges="wrap").mean() for generation in (9, 10, 11, 12)]
+    assert survey_of(cells, "life", 12).late_density == pytest.approx(np.mean(late))
+
+
+def test_the_plot_holds_every_generation_of_every_rule():
+    runs = [survey_of(soup(9, 9), rule, 12) for rule in ("life", "seeds")]
+    for axes, name in zip(survey_report.plot(runs, "").axes, survey.RECORD.names, strict=True):
+        assert np.array_equal([line.get_ydata() for line in axes.lines[:2]], [r.records[name] for r in runs])
+
+
+def test_with_no_rule_the_classics_run_on_the_soup_of_pyca():
+    assert [(*row[:4], row[-1]) for row in rows_of(run("measure", 200))] == [
+        ("B3/S23", "life", "8164", "1364", "hovers"),
+        ("B36/S23", "highlife", "8164", "1360", "hovers"),
+        ("B2/S", "seeds", "8164", "3399", "saturates"),
+        ("B3678/S34678", "daynight", "8164", "10008", "saturates"),
+    ]
+
+
+def test_the_csv_format_is_kept():
+    flags = "--rule life --rule 23/3 --rule B2/S --size 6x8 --fill 0.4 --seed 1 --csv -"
+    assert run("measure", 3, *flags.split()).stdout == Path(__file__).with_name("measure.csv").read_text()
+
+
+def test_a_file_keeps_its_edges_and_its_name_stays_text(tmp_path):
+    board = shutil.copy(BOARDS / "glider.txt", tmp_path / "$\\frac$ <&\x01.txt")
+    done = run("measure", 99, board, "--rule", "life", "--csv", "m.csv", "--plot", "m.svg", cwd=tmp_path)
+    (row,) = rows_of(done)
+    assert (row[2], row[3], row[-3]) == ("5", "4", "1")  # the glider ends as a block in the corner
+    assert len((tmp_path / "m.csv").read_text().splitlines()) == 101
+    ElementTree.parse(tmp_path / "m.svg")
+    assert "99 generations of $\\frac$ &lt;&amp;\\x01.txt" in (tmp_path / "m.svg").read_text()
+
+
+def test_a_rule_in_the_file_is_not_passed_over_in_silence():
+    done = run("measure", 1, "-", input="x = 3, y = 1, rule = B36/S125:T9,9\n3o!")
+    assert (done.returncode, "9x9, a torus" in done.stdout) == (0, True)
+    assert "--rule B36/S125" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "words"),
+    [
+        ("--rule wireworld", 2, "'wireworld' is not supported"),
+        ("--size 5x1", 2, "two columns"),
+        ("board.txt", 2, "cannot open board.txt"),
+        ("board.txt --seed 0", 2, "--fill and --seed"),
+        ("board.txt --csv ./board.txt", 2, "different files"),
+        ("--plot m.pdf", 2, ".svg or .png"),
+        ("--csv nowhere/m.csv", 1, "nowhere/m.csv"),
+        ("", 1, "out of memory"),
+    ],
+)
+def test_refusals_come_before_the_run(flags, status, words, tmp_path):
+    assert words in refusal(run("measure", 10**30, *flags.split(), cwd=tmp_path), status)
