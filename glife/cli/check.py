@@ -1,8 +1,9 @@
 """Test a Life program in any language, and say why it is wrong.
 
-The program is called as COMMAND GENERATIONS FILE. It prints the seed and every generation, or only the last
-board, in . and # or in 0 and 1. --rule and --edges say what is right; they are not passed to the program.
-The exit status is 0 if it is right, and 1 if not. This is no sandbox: the program runs with your rights.
+The program is called as COMMAND GENERATIONS FILE. It prints the seed and every
+generation, or only the last board, in . and # or in 0 and 1. --rule and --edges
+say what is right; they are not passed on. The exit status is 0 if the program
+is right, and 1 if not. This is no sandbox: the program runs with your rights.
 """
 
 import argparse
@@ -11,10 +12,10 @@ from glife.cli.options import add_rule_flags, positive_float
 from glife.files import check_writable, replacing
 from glife.lab.check import TIMEOUT, check_command
 
-EXAMPLES = """\
-glife check -- ./life
-glife check --edges wrap --rule highlife -- python3 life.py
-glife check --timeout 20 --json result.json -- java Life
+EXAMPLES = """
+  glife check -- ./life
+  glife check --edges wrap --rule highlife -- python3 life.py
+  glife check --timeout 20 --json result.json -- java Life
 """
 
 

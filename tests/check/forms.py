@@ -89,6 +89,11 @@ def cells_left_over(cells, game):
     return new.reshape(cells.shape)
 
 
+def unset_memory(cells, game):
+    garbage = np.random.default_rng(0).integers(2, size=cells.shape)
+    return np.where(np.indices(cells.shape)[1] < cells.shape[1] // 4 * 4, right(cells, game), garbage)
+
+
 def stripes(cuts, sides):
     """Each stripe takes the two columns beside it from `sides(block, seed_block)`."""
 
@@ -159,10 +164,13 @@ def flip_one_cell(cells, game):
 FORMS = {
     "in-place": {
         "by rows": scan(list),
-        "backwards": scan(reversed),
+        "rows from the bottom": lambda cells, game: by_rows(column_at_a_time)(cells[::-1], game)[::-1],
         "scattered": scan(lambda places: sorted(places, key=lambda place: (place[0] * 7 + place[1] * 3) % 5)),
         "a column at a time": column_at_a_time,
         "deaths, then births": deaths_then_births,
+        "one half": lambda cells, game: np.where(
+            np.indices(cells.shape)[1] < 30, column_at_a_time(cells, game), right(cells, game)
+        ),
         "grids aliased": later(by_rows(column_at_a_time)),
     },
     "wrong-edges": {
@@ -171,6 +179,7 @@ FORMS = {
         "flat index": beyond(flat_index),
         "cylinder": by_rows(beyond(cylinder)),
         "torus without corners": beyond(torus_without_corners),
+        "modulo one less": lambda cells, game: from_halo(np.pad(cells[:-1, :-1], (1, 2), "wrap"), game),
         "clamped": lambda cells, game: from_halo(np.pad(cells, 1, "edge"), game),
     },
     "border-skipped": {
@@ -196,6 +205,7 @@ FORMS = {
         "tiles": only(lambda rows, cols: np.s_[: rows // 8 * 8, : cols // 8 * 8], "cleared"),
         "wider than the board": only(lambda rows, cols: np.s_[:, : cols // 128 * 128], "frozen"),
         "cells": cells_left_over,
+        "unset memory": unset_memory,
         "not printed": lambda cells, game: right(cells, game)[:, : cells.shape[1] // 4 * 4],
     },
     "counts-self": {"whole block": neighbourhood([*AROUND, (0, 0)])},
@@ -211,6 +221,7 @@ FORMS = {
         "seven neighbours": neighbourhood(AROUND[1:]),
         "one neighbour twice": neighbourhood([*AROUND[1:], AROUND[-1]]),
         "one cell flipped": flip_one_cell,
+        "row 4 dead": only(lambda rows, cols: np.arange(rows) != 4, "cleared"),
         "never swapped": lambda cells, game: cells,
         "never cleared": lambda cells, game: right(cells, game) | game.spare,
         "two ticks": lambda cells, game: right(right(cells, game), game),

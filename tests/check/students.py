@@ -16,7 +16,8 @@ AROUND = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down o
 
 
 def text_of(cells, marks=".#", gap=""):
-    return "".join(gap.join(marks[cell] for cell in row) + "\n" for row in cells.tolist())
+    table = bytes.maketrans(b"\0\1", marks.encode())
+    return "".join(gap.join(row.tobytes().translate(table).decode()) + "\n" for row in cells)
 
 
 def like_the_original(boards):
@@ -46,7 +47,7 @@ def program(tick, rule="life", edges="dead", style=like_the_original):
     return run
 
 
-def judge(student, rule="life", edges="dead", seconds_a_run=0.3):
+def judge(student, rule="life", edges="dead", seconds_a_run=0.6):
     """Check a program on a clock that only its runs move, so that a busy machine changes nothing."""
     runs = []
 

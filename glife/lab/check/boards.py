@@ -12,7 +12,7 @@ Shape: TypeAlias = tuple[int, ...]
 PLAIN = (59, 71)
 WIDE = (23, 523)
 TALL = (263, 19)
-LARGE = (101, 127)
+LARGE = (101, 127)  # enough work for threads to overlap
 
 ROOMY = 10  # on a board with a shorter side, edges, seams and the inside cannot be told apart
 
@@ -27,26 +27,21 @@ def soup(shape: Shape, fill: float = 0.4, seed: int = 0) -> Cells:
     return cells
 
 
-def busy_run() -> tuple[Cells, int]:
-    """A board and a number of generations with enough work for threads to overlap."""
-    return soup(LARGE), 5
-
-
-def suite() -> list[tuple[Cells, int]]:
-    """Boards with their numbers of generations. Those that say most about a mistake come first."""
+def suite(lap: int = 0) -> list[tuple[Cells, int]]:
+    """Boards with their numbers of generations, the most telling first. Each lap has new soups."""
     return [
-        (soup(PLAIN), 4),
-        (soup(PLAIN[::-1], seed=1), 3),
-        (soup((37, 41), fill=0.8), 1),  # this and the next hold the rare neighbour counts
-        (soup((41, 37), fill=0.15), 2),
-        (soup(WIDE), 2),
-        (soup(TALL), 2),
-        (soup((32, 64), fill=0.5), 3),
-        (np.pad(np.zeros((9, 9), np.uint8), 1, constant_values=1), 3),  # live edges and corners
-        (soup((23, 29)), 40),
-        busy_run(),
-        (soup((1, 37), fill=0.7), 3),
-        (soup((37, 1), fill=0.7), 3),
+        (soup(PLAIN, 0.4, lap), 4),
+        (soup(PLAIN[::-1], 0.4, lap + 1), 3),
+        (soup((37, 41), 0.8, lap + 1), 1),  # this and the next hold the rare neighbour counts
+        (soup((41, 37), 0.15, lap + 2), 2),
+        (soup(WIDE, 0.4, lap + 1), 2),
+        (soup(TALL, 0.4, lap + 1), 2),
+        (soup((32, 64), 0.5, lap + 1), 3),
+        (np.pad(soup((9, 9), 0.3, lap), 1, constant_values=1), 3),  # live edges and corners
+        (soup((23, 29), 0.4, lap + 1), 40),
+        (soup(LARGE, 0.4, lap), 5),
+        (soup((1, 37), 0.7, lap), 3),
+        (soup((37, 1), 0.7, lap), 3),
         (np.ones((2, 3), np.uint8), 3),
         (np.ones((1, 1), np.uint8), 1),
         (np.zeros((5, 7), np.uint8), 3),

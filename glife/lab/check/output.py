@@ -8,7 +8,8 @@ from glife.lab.check.boards import Shape
 from glife.lab.check.quoting import excerpt
 
 COLOUR_CODE = regex.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-NO_SPACING = str.maketrans("", "", " \t,\ufeff")
+CONTROLS = "".join(chr(code) for code in range(32) if chr(code) not in "\r\n")
+NO_SPACING = str.maketrans("", "", " ,\ufeff" + CONTROLS)
 
 
 class BadOutput(ValueError):

@@ -57,9 +57,9 @@ class Report:
             return f"PASSED: all {runs} runs were right."
         parts = [
             f"FAILED: {finding.cause}",
-            textwrap.fill(finding.evidence, 100),
-            textwrap.fill(f"Hint: {HINTS[finding.cause]}", 100),
-            "\n".join(show_failure(failure)),
+            paragraph(finding.evidence),
+            paragraph(f"Hint: {HINTS[finding.cause]}"),
+            "\n".join(show_failure(failure, finding.evidence)),
         ]
         if self.repeat:
             chance = " (a race may need several tries)" if finding.cause == "race" else ""
@@ -91,10 +91,14 @@ class Report:
         return json.dumps(fields, indent=2) + "\n"
 
 
-def show_failure(failure: Trial) -> Iterator[str]:
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False, break_long_words=False)
+
+
+def show_failure(failure: Trial, evidence: str) -> Iterator[str]:
     generations = f"{failure.generations} generation{'s' * (failure.generations > 1)}"
     yield f"The smallest failing board found is {size(failure.board.shape)}, run for {generations}."
-    if failure.answer.fault:
+    if failure.answer.detail not in evidence:
         yield failure.answer.detail
     if cell := failure.wrong_cell:
         yield (

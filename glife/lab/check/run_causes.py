@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glife.lab.check.boards import LARGE, ROOMY, busy_run, soup
+from glife.lab.check.boards import LARGE, ROOMY, soup
 from glife.lab.check.survey import size
 from glife.lab.check.trial import Examiner, Finding, Trial, disagree, history
 
@@ -23,13 +23,10 @@ def race(examiner: Examiner, failure: Trial) -> Finding | None:
         return False
 
     # On a small board each thread may finish before the next starts, and so go wrong the same way each time.
-    if differs(failure, REPEATS) or differs(failure := examiner.run(*busy_run()), REPEATS // 4):
-        return two_answers(failure)
+    if differs(failure, REPEATS) or differs(failure := examiner.run(soup(LARGE), 5), REPEATS // 4):
+        board = f"{size(failure.board.shape)} board"
+        return Finding("race", f"Two runs on the same {board} gave different answers.")
     return None
-
-
-def two_answers(trial: Trial) -> Finding:
-    return Finding("race", f"Two runs on the same {size(trial.board.shape)} board gave different answers.")
 
 
 def off_by_one(examiner: Examiner, failure: Trial) -> Finding | None:
@@ -61,22 +58,27 @@ def transposed(examiner: Examiner, failure: Trial) -> Finding | None:
         return None
     generations = min(failure.generations, 4)
     mirrored = False
+    # The two kinds of board take turns, so that a race that comes and goes cannot pass for this.
     for seed, side in enumerate((*shape, *shape[::-1])):
         square = examiner.run(soup((side, side), seed=seed), generations)
-        if square.answer.fault:
+        if square.answer.fault or not right_or_mirrored(square):
             return None
-        for generation, board in square.found.items():
-            right = square.expected[generation]
-            if not (np.array_equal(board, right) or np.array_equal(board, right.T)):
-                return None
         mirrored |= not square.passed
+        if examiner.run(soup(shape, seed=seed), generations).passed:
+            return None
     if mirrored:
         return Finding("transposed", "On a square board it prints the right rows as columns.")
-    if any(examiner.run(soup(shape, seed=seed), generations).passed for seed in range(1, 4)):
-        return None
     squares = " and ".join(size((side, side)) for side in shape)
     evidence = f"It is right on {squares} boards, but not on {size(shape)}. {failure.answer.detail}"
     return Finding("transposed", evidence.strip())
+
+
+def right_or_mirrored(square: Trial) -> bool:
+    return all(
+        np.array_equal(board, square.expected[generation])
+        or np.array_equal(board.T, square.expected[generation])
+        for generation, board in square.found.items()
+    )
 
 
 def remainder_not_printed(examiner: Examiner, failure: Trial) -> Finding | None:

@@ -55,13 +55,19 @@ def wrong_rule(examiner: Examiner, survey: Survey) -> Finding | None:
 
 def remainder(examiner: Examiner, survey: Survey) -> Finding | None:
     """Some lines are never computed, and a board without that many lines comes out right."""
-    skipped = [survey.skipped_lines(axis) for axis in (ROWS, COLUMNS)]
+    skipped = [survey.skipped_lines(axis) | last_band(survey.wrong_lines(axis)) for axis in (ROWS, COLUMNS)]
     even = tuple(int((~lines).sum()) for lines in skipped)
     if even == survey.shape or min(even) == 0 or not right_on(examiner, even, survey.generation):
         return None
     lines = " and ".join(name_lines(axis, lines) for axis, lines in enumerate(skipped) if lines.any())
     evidence = f"On a {size(survey.shape)} board it never computes {lines}."
     return Finding("remainder", f"{evidence} On a {size(even)} board it is right.")
+
+
+def last_band(wrong: Mask) -> Mask:
+    """The wrong lines, if they are just the last few. Memory that was never set shows no other pattern."""
+    count = int(wrong.sum())
+    return wrong if count < len(wrong) / 4 and wrong[-count:].all() else np.zeros_like(wrong)
 
 
 def remainder_of_cells(examiner: Examiner, survey: Survey) -> Finding | None:
@@ -102,11 +108,10 @@ def wrong_edges(examiner: Examiner, survey: Survey) -> Finding | None:
 
     counts = neighbours(survey.before)
     beyond = 8 - neighbours(np.ones_like(survey.before))
-    if not explained(survey, examiner.rule, counts, counts + beyond).all():
-        return None
-    if examiner.wrap:
+    fits = explained(survey, examiner.rule, counts, counts + beyond).all()
+    if examiner.wrap and (sides or fits):
         return Finding("wrong-edges", f"{where} They miss their neighbours on the far side of the torus.")
-    if sides:
+    if sides and fits:
         return Finding("wrong-edges", f"{where} They count live cells beyond the edge, where all are dead.")
     return None
 
@@ -142,8 +147,10 @@ def stripe_seam(examiner: Examiner, survey: Survey) -> Finding | None:
 
 
 def are_seams(lines: Mask) -> bool:
-    """Whether some marked lines are away from the edges, with never more than four side by side."""
-    return bool(lines[2:-2].any() and np.convolve(lines, np.ones(5)).max() < 5)
+    """Whether the marked lines could be where stripes meet."""
+    thin = np.convolve(lines, np.ones(5)).max() < 5  # never five side by side
+    # Stripes are about equally wide, so they cannot all end near the start of the board.
+    return bool(thin and lines[len(lines) // 4 : -2].any())
 
 
 def narrow_stripes(examiner: Examiner, survey: Survey) -> Finding | None:
@@ -164,16 +171,15 @@ def narrow_stripes(examiner: Examiner, survey: Survey) -> Finding | None:
 
 def in_place(examiner: Examiner, survey: Survey) -> Finding | None:
     """Whatever the order of the scan, each neighbour was read with either its old value or its new one."""
-    wrong = survey.wrong[INSIDE]
-    all_over = all(survey.wrong_lines(axis).mean() > 0.75 for axis in (ROWS, COLUMNS))
-    if not all_over or wrong.sum() < 100:
+    at_seams = any(are_seams(survey.wrong_lines(axis)) for axis in (ROWS, COLUMNS))
+    if at_seams or survey.only_near_edges(2) or survey.wrong[INSIDE].sum() < 100:  # a few may fit by chance
         return None
     if decided_by(survey, DIRECTIONS):  # new values would carry news from further off than one cell
         return None
     fewest, most = neighbours(survey.before & survey.found), neighbours(survey.before | survey.found)
     if not explained(survey, examiner.rule, fewest, most)[INSIDE].all():
         return None
-    evidence = "Cells are wrong all over the board, and each one is explained if some of its neighbours"
+    evidence = "Cells far from any edge are wrong, and each one is explained if some of its neighbours"
     evidence += " were read after they had been updated."
     if survey.generation > 1:
         evidence += f" This starts in generation {survey.generation}: have the two grids become one by then?"

@@ -2,20 +2,19 @@
 
 import time
 from collections.abc import Callable
-from itertools import cycle, islice
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from glife.lab.check.boards import suite
 from glife.lab.check.diagnosis import diagnose
-from glife.lab.check.run_causes import two_answers
 from glife.lab.check.shrink import shrink
 from glife.lab.check.trial import Examiner, Finding, Hung, Program, Trial
 from glife.rule import Rule
 from glife.views.progress import progress_bar
 
-# The suite and the diagnosis always run in full. Repeats and shrinking take the time that is left.
-FEWEST_REPEATS, MOST_REPEATS = 3, 300
-REPEAT_UNTIL = 7.0  # seconds from the start
+# The suite and the diagnosis always run in full. Extra runs and shrinking take the time that is left.
+MOST_EXTRA_RUNS = 300
+TRY_UNTIL = 7.0  # seconds from the start
 SHRINK_UNTIL = 8.0
 SHRINK_AT_LEAST = 2.0  # seconds
 
@@ -37,14 +36,10 @@ def check(
 ) -> Verdict:
     examiner = Examiner(program, rule, wrap, clock)
     try:
-        if failure := try_suite(examiner):
-            finding = diagnose(examiner, failure)
-        elif failure := repeat_suite(examiner):
-            finding = two_answers(failure)
-            if failure.answer.fault == "crash":
-                finding = Finding("crash", f"{failure.answer.detail} The same run had worked before.")
-        else:
+        failure = try_suite(examiner) or try_more(examiner)
+        if not failure:
             return Verdict(examiner.runs)
+        finding = diagnose(examiner, failure)
     except Hung as hung:
         failure, finding = hung.trial, Finding("hang", hung.trial.answer.detail)
 
@@ -65,11 +60,11 @@ def try_suite(examiner: Examiner) -> Trial | None:
     return None
 
 
-def repeat_suite(examiner: Examiner) -> Trial | None:
-    """Give a race more chances on boards that have passed once, starting with the most work."""
-    runs = sorted(suite(), key=lambda run: run[0].size * run[1], reverse=True)
-    for repeats, (board, generations) in enumerate(islice(cycle(runs), MOST_REPEATS)):
-        if repeats >= FEWEST_REPEATS and examiner.seconds > REPEAT_UNTIL:
+def try_more(examiner: Examiner) -> Trial | None:
+    """Give a race, or a rare mistake, more chances in the time that is left."""
+    laps = chain.from_iterable(suite(lap) for lap in count(1))
+    for board, generations in islice(laps, MOST_EXTRA_RUNS):
+        if examiner.seconds > TRY_UNTIL:
             break
         if not (trial := examiner.run(board, generations)).passed:
             return trial

@@ -1,0 +1,178 @@
+"""Each mistake gets its name, in many forms, and a right program passes."""
+
+import itertools
+
+import numpy as np
+import pytest
+from check.forms import FORMS, column_at_a_time, flip_one_cell, only, toggled
+from check.students import STYLES, judge, like_the_original, program, right, text_of
+
+from glife.lab.check.trial import Answer
+
+from support import evolve
+
+EVERY_FORM = [
+    pytest.param(cause, tick, id=f"{cause}: {name}") for cause in FORMS for name, tick in FORMS[cause].items()
+]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("settings", [("life", "dead"), ("daynight", "wrap"), ("B01/S8", "dead")])
+def test_right_program_passes(style, settings):
+    assert judge(program(right, *settings, STYLES[style]), *settings).passed
+
+
+@pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
+def test_mistake_is_named_and_the_small_board_shows_it(cause, tick):
+    student = program(tick)
+    _, finding, failure = judge(student)
+    assert finding.cause == cause, finding.evidence
+    history = [evolve(failure.board, generation) for generation in range(failure.generations + 1)]
+    assert student(failure.board, failure.generations) != Answer(like_the_original(history))
+
+
+@pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
+def test_mistake_is_named_from_the_last_board_of_another_game(cause, tick):
+    student = program(tick, "highlife", "wrap", STYLES["last"])
+    finding = judge(student, "highlife", "wrap", seconds_a_run=9).finding
+    assert finding.cause == cause, finding.evidence
+
+
+@pytest.mark.parametrize(("half", "number"), list(itertools.product((0, 1), range(9))))
+def test_every_entry_of_the_rule_is_tried_and_the_other_rule_is_named(half, number):
+    counts = [{3}, {2, 3}]
+    counts[half] ^= {number}
+    born, survive = ("".join(map(str, sorted(numbers))) for numbers in counts)
+    finding = judge(program(toggled(half, number)), seconds_a_run=1).finding
+    assert finding == ("wrong-rule", f"It follows the rule B{born}/S{survive}, not B3/S23.")
+
+
+@pytest.mark.parametrize(
+    ("cause", "form", "words"),
+    [
+        ("stripe-seam", "two stripes", "along columns 34, 35."),
+        ("remainder", "rows", "never computes rows 56, 57, 58. On a 56x71 board it is right."),
+        ("wrong-edges", "negative index", "(top, left) are wrong. They change when cells on the far side"),
+        ("wrong-edges", "clamped", "count live cells beyond the edge"),
+        ("border-skipped", "last column", "(right)"),
+        ("in-place", "grids aliased", "starts in generation 2"),
+        ("unknown", "seven neighbours", "these neighbours of a cell: upper left."),
+        ("unknown", "never swapped", "the same as the one before"),
+    ],
+)
+def test_evidence_says_where(cause, form, words):
+    assert words in judge(program(FORMS[cause][form]), seconds_a_run=1).finding.evidence
+
+
+def test_missing_neighbour_is_not_in_place_under_a_rule_where_every_live_cell_changes():
+    student = program(FORMS["unknown"]["seven neighbours"], "seeds")
+    assert judge(student, "seeds").finding.cause == "unknown"
+
+
+def test_inverted_picture_is_not_another_rule():
+    student = program(right, style=lambda boards: text_of(1 - boards[-1]))
+    assert judge(student).finding.cause == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("more", "pick"),
+    [
+        pytest.param(-1, lambda boards: boards, id="one too few"),
+        pytest.param(1, lambda boards: boards, id="one too many"),
+        pytest.param(-1, lambda boards: boards[-1:], id="last, too early"),
+        pytest.param(1, lambda boards: boards[-1:], id="last, too late"),
+        pytest.param(1, lambda boards: boards[1:], id="tick before the seed"),
+        pytest.param(0, lambda boards: boards[1:], id="no seed"),
+        pytest.param(0, lambda boards: boards[:1] + boards[:-1], id="print before the swap"),
+    ],
+)
+def test_off_by_one(more, pick):
+    student = program(right, style=lambda boards: like_the_original(pick(boards)))
+    assert judge(lambda cells, generations: student(cells, generations + more)).finding.cause == "off-by-one"
+
+
+def sometimes(mistaken, period):
+    """A program that is mistaken in one run of so many."""
+    students = itertools.cycle([*[program(right)] * (period - 1), mistaken])
+    return lambda cells, generations: next(students)(cells, generations)
+
+
+@pytest.mark.parametrize("period", [2, 7, 60])
+def test_race_however_rare(period):
+    assert judge(sometimes(program(flip_one_cell), period), seconds_a_run=0.1).finding.cause == "race"
+
+
+def test_race_that_comes_in_bursts_is_not_taken_for_transposed():
+    wrong = itertools.cycle([True, False, True, True, False, False, False, False, True, True, True])
+
+    def student(cells, generations):
+        return program(flip_one_cell if next(wrong) else right)(cells, generations)
+
+    assert judge(student).finding.cause == "race"
+
+
+def test_race_that_is_never_right():
+    ends = itertools.cycle(range(3, 10))
+    student = program(only(lambda rows, cols: np.s_[: next(ends)], "spare"))
+    assert judge(student).finding.cause == "race"
+
+
+def test_race_that_varies_only_with_enough_work():
+    ends = itertools.cycle(range(3, 10))
+    student = program(only(lambda rows, cols: np.s_[: next(ends) if rows > 100 else 3], "spare"))
+    assert judge(student).finding.cause == "race"
+
+
+def test_threads_that_work_in_place_are_told_so_though_their_answers_vary():
+    turns = itertools.cycle([1, 1, -1])
+
+    def either_way(cells, game):
+        turn = next(turns)
+        return column_at_a_time(cells[:, ::turn], game)[:, ::turn]
+
+    assert judge(program(either_way)).finding.cause == "in-place"
+
+
+def test_headings_that_vary_are_no_race():
+    numbers = itertools.count()
+    student = program(toggled(0, 6), style=lambda boards: f"{next(numbers)} ms\n{text_of(boards[-1])}")
+    assert judge(student).finding.cause == "wrong-rule"
+
+
+@pytest.mark.parametrize("fault", ["crash", "hang", "bad-output"])
+@pytest.mark.parametrize(
+    "troubles", [lambda rows, cols: rows == 1, lambda rows, cols: cols == 1, lambda rows, cols: cols > 256]
+)
+def test_fault_on_some_shapes_only(fault, troubles):
+    def student(cells, generations):
+        return Answer("", fault, "Ouch.") if troubles(*cells.shape) else program(right)(cells, generations)
+
+    _, finding, failure = judge(student)
+    assert finding == (fault, "Ouch.")
+    assert troubles(*failure.board.shape)
+
+
+def test_crash_once_in_a_while_is_a_crash():
+    finding = judge(sometimes(lambda *_: Answer("", "crash", "Ouch."), 7)).finding
+    assert finding == ("crash", "Ouch.")
+
+
+def test_hang_costs_at_most_two_timeouts():
+    assert judge(lambda *_: Answer("", "hang"), seconds_a_run=0).runs == 2
+
+
+def test_slow_starter_is_run_few_times():
+    assert judge(program(right), seconds_a_run=1).runs == 15
+
+
+def test_failure_shrinks_to_the_fewest_cells_and_generations():
+    failure = judge(program(toggled(0, 6), style=STYLES["last"]), seconds_a_run=0).failure
+    assert (failure.board.shape, failure.board.sum(), failure.generations) == ((3, 3), 6, 1)
+    assert failure.wrong_cell == (1, 1, 1, 0, 1)
+
+
+def test_first_wrong_generation_is_found_from_last_boards_alone():
+    def tires(cells, game):
+        return right(cells, game) if game.age < 12 else 1 + 0 * cells
+
+    assert judge(program(tires, style=STYLES["last"])).failure.wrong_cell.generation == 13

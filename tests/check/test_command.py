@@ -1,0 +1,80 @@
+"""`glife check` on real programs."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from check.students import judge
+
+from glife.lab.check.process import Command
+
+from support import GLIFE, refusal, run
+
+CAUSES = "in-place wrong-edges border-skipped stripe-seam remainder counts-self wrong-rule transposed"
+CAUSES += " off-by-one crash bad-output"
+
+
+@pytest.fixture(scope="module")
+def life(tmp_path_factory):
+    if os.name != "posix" or not shutil.which("cc"):
+        pytest.skip("needs a C compiler and POSIX threads")
+    binary = tmp_path_factory.mktemp("student") / "my life"
+    subprocess.run(["cc", "-O1", "-pthread", Path(__file__).with_name("life.c"), "-o", binary], check=True)
+    return str(binary)
+
+
+# The answers of `race` are up to the system's scheduler, so test_causes.py scripts its races instead.
+@pytest.mark.parametrize("mistake", [None, *CAUSES.split()])
+def test_each_mistake_of_the_c_program_is_named(life, mistake, monkeypatch):
+    monkeypatch.setenv("MISTAKE", str(mistake))
+    finding = judge(Command([life], timeout=100)).finding
+    assert (finding and finding.cause) == mistake
+
+
+def test_hang_of_the_c_program(life, tmp_path):
+    done = run("check", "--timeout", 0.3, "--", life, env={"MISTAKE": "hang"}, cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[0], done.stderr) == (1, "FAILED: hang", "")
+
+
+def test_repeat_command_shows_the_wrong_cell(life, tmp_path):
+    mistake = {"MISTAKE": "stripe-seam"}
+    done = run("check", "--timeout", 100, "--json", "out.json", "--", life, env=mistake, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, "")
+    cell = json.loads((tmp_path / "out.json").read_text())["failure"]["wrong_cell"]
+    repeat = done.stdout.splitlines()[-1]
+    again = subprocess.check_output(repeat, shell=True, cwd=tmp_path, env=os.environ | mistake, text=True)
+    rows = again.split(f"Generation {cell['generation']}:")[1].split()
+    assert rows[cell["row"]][cell["column"]] == ".#"[cell["found"]] != ".#"[cell["expected"]]
+
+
+def test_glife_passes_its_own_check(tmp_path):
+    game = ["--rule", "highlife", "--edges", "wrap"]
+    done = run("check", *game, "--timeout", 100, "--json", "-", "--", *GLIFE, *game, "-j", 2, cwd=tmp_path)
+    assert (done.returncode, json.loads(done.stdout)["passed"], os.listdir(tmp_path)) == (0, True, [])
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "words"),
+    [
+        (["--"], 2, "COMMAND"),
+        (["--", "./no\x1bthing"], 2, "cannot run"),
+        (["--rule", "", "--", sys.executable], 2, "the rule ''"),
+        (["--timeout", "0", "--", sys.executable], 2, "--timeout"),
+        (["--json", "nowhere/out.json", "--", sys.executable], 1, "nowhere/out.json"),
+    ],
+)
+def test_bad_usage_gets_one_line_before_any_run(args, status, words, tmp_path):
+    line = refusal(run("check", *args, cwd=tmp_path), status)
+    assert words in line
+    assert line.strip().isprintable()
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows looks in the working folder")
+def test_program_in_this_folder_needs_its_path(tmp_path):
+    (tmp_path / "my-life").touch()
+    assert "write ./my-life" in refusal(run("check", "--", "my-life", cwd=tmp_path), 2)

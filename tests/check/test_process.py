@@ -1,0 +1,105 @@
+"""How the program under test is run and ended."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from glife.lab.check.process import Command
+
+from support import GLIFE, cells_of
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+
+
+def answer(code, *words, timeout=100):
+    return Command([sys.executable, "-c", code, *words], timeout)(cells_of(".#. ##."), 7)
+
+
+def test_program_gets_its_own_words_then_the_generations_and_a_native_file():
+    code = (
+        "import sys; print(*sys.argv[1:3], sys.stdin.read(), open(sys.argv[3]).read(), sys.argv[3], sep='|')"
+    )
+    *words, file = answer(code, "$HOME; *").text.strip().split("|")
+    assert words[:3] == ["$HOME; *", "7", ""]
+    assert words[3].splitlines() == ["Rows:2", "Cols:3", ".#.", "##."]
+    assert not Path(file).parent.exists()
+
+
+def test_standard_error_is_ignored_however_long():
+    text, fault, _ = answer("import sys; sys.stderr.write('#' * 40_000_000); print(end='.')")
+    assert (text, fault) == (".", None)
+
+
+def test_crash_shows_its_last_words_as_text():
+    _, fault, detail = answer(r"import os; os.write(2, b'first\n\x1b[2Jlast\xff\n'); os._exit(3)")
+    assert fault == "crash"
+    assert detail == r"It exited with status 3. Its last line on standard error is '\x1b[2Jlast\ufffd'."
+
+
+@posix
+def test_death_by_signal():
+    assert answer("import os; os.kill(os.getpid(), 9)").detail.startswith("It was killed by signal 9 (Killed")
+
+
+@pytest.mark.parametrize(("line", "fault"), [("debug", "bad-output"), (".#.", "hang")])
+def test_flood_is_stopped(line, fault):
+    assert answer(f"while True: print('{line}\\n' * 9999)")[1:] == (
+        fault,
+        "It printed more than 16 MiB and was stopped.",
+    )
+
+
+def test_hang_is_stopped():
+    assert answer("import time; time.sleep(999)", timeout=0.2)[1:] == (
+        "hang",
+        "It was still running after 0.2 s and was stopped.",
+    )
+
+
+@pytest.fixture
+def lifeline(tmp_path):
+    """A named pipe for a program to hold. It reads as ended once every holder is dead."""
+    os.mkfifo(tmp_path / "lifeline")
+    reader = os.open(tmp_path / "lifeline", os.O_RDONLY | os.O_NONBLOCK)
+    yield (
+        str(tmp_path / "lifeline"),
+        lambda: os.read(reader, 9) if select.select([reader], [], [], 60)[0] else None,
+    )
+    os.close(reader)
+
+
+PARENT = """
+import os, subprocess, sys, time
+lifeline = open(sys.argv[1], "wb", 0)
+subprocess.Popen(["sleep", "150"], stdin=lifeline, start_new_session={strays})
+lifeline.write(b"alive")
+{then}
+"""
+FLOOD = "while True: print('x' * 9999)"
+
+
+@posix
+@pytest.mark.parametrize(
+    ("strays", "then"), [(False, "pass"), (False, FLOOD), pytest.param(True, FLOOD, marks=linux)]
+)
+def test_children_are_ended_too(lifeline, strays, then):
+    path, hear = lifeline
+    answer(PARENT.format(strays=strays, then=then), path)
+    assert (hear(), hear()) == (b"alive", b"")
+
+
+@posix
+def test_stopping_glife_ends_the_program_and_removes_its_files(lifeline, tmp_path):
+    path, hear = lifeline
+    code = PARENT.format(strays=False, then="time.sleep(150)")
+    command = [*GLIFE, "check", "--timeout", "150", "--", sys.executable, "-c", code, path]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as checker:
+        assert hear() == b"alive"
+        checker.send_signal(signal.SIGTERM)
+    assert (checker.returncode, hear(), os.listdir(tmp_path)) == (143, b"", ["lifeline"])
