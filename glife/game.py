@@ -19,6 +19,7 @@ from glife.tuning import Plan, Settings
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+    from typing_extensions import Self
 
 
 class Game:
@@ -167,7 +168,7 @@ class Game:
         """A notebook shows a game as a picture."""
         return png(self.cells)
 
-    def __enter__(self) -> Game:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:

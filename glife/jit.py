@@ -18,6 +18,10 @@ from llvmlite import binding, ir
 
 from glife.interrupts import postponed
 
+binding.initialize_native_target()
+binding.initialize_native_asmprinter()
+binding.check_jit_execution()  # some systems forbid running code that a program has made
+
 WORD = ir.IntType(64)
 INT32 = ir.IntType(32)
 
@@ -179,8 +183,6 @@ class Compiled:
 
     def __init__(self, function: Callable[..., None]) -> None:
         with postponed(), _compiling:
-            binding.initialize_native_target()
-            binding.initialize_native_asmprinter()
             machine = binding.Target.from_default_triple().create_target_machine(
                 cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten(), jit=True
             )

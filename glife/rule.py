@@ -41,7 +41,7 @@ class Rule(NamedTuple):
 
 def parse_rule(text: str) -> Rule:
     """Read B/S notation, or a well-known name."""
-    spelling = "".join(text.lower().split())
+    spelling = "".join(str(text).lower().split())
     name = "".join(letter for letter in spelling if letter not in "&-_'")
     found = regex.fullmatch(SPELLINGS, NAMES.get(ALIASES.get(name, name), spelling).lower())
     if not found:

@@ -2,13 +2,11 @@
 
 import operator
 from functools import cache
-from importlib import import_module
 from typing import NamedTuple
 
 from glife import kernels, schedules, stripes
 from glife.cpus import gil_is_on, usable_cpus
 from glife.errors import UsageError, notice
-from glife.interrupts import postponed
 from glife.kernels.grids import Kernel
 from glife.rule import Rule, parse_rule
 
@@ -108,11 +106,9 @@ def find_kernel(kernel: str | Kernel) -> str | Kernel:
 @cache
 def simd_loads() -> bool:
     try:
-        with postponed():
-            import_module("glife.schedules.compiled").compile_worker()
-    except (ImportError, OSError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0]
-        notice(f"llvmlite cannot be loaded ({cause}), so the slower numpy kernel runs")
+        kernels.load_simd()
+    except ImportError as error:
+        notice(f"{error}, so the slower numpy kernel runs")
         return False
     return True
 

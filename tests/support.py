@@ -1,11 +1,14 @@
 """What the tests share: boards as pictures, an independent Life step, and the command as a process."""
 
 import os
+import struct
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import glife
 
@@ -53,3 +56,22 @@ def refusal(done, status):
     assert (done.returncode, done.stdout or "", done.stderr.count("\n")) == (status, "", 1), done.stderr
     assert done.stderr.startswith("glife: ")
     return done.stderr
+
+
+def on_terminal(*args, until=None, env=None):
+    """What the command shows on a terminal: all of it, or as far as the text `until`."""
+    ours, theirs = pytest.importorskip("pty").openpty()
+    size = struct.pack("4H", 24, 100, 0, 0)
+    pytest.importorskip("fcntl").ioctl(theirs, pytest.importorskip("termios").TIOCSWINSZ, size)
+    env = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | (env or {})
+    shown = b""
+    with subprocess.Popen([*GLIFE, *map(str, args)], stdout=theirs, stderr=theirs, env=env) as process:
+        os.close(theirs)
+        try:
+            with suppress(OSError):  # how Linux says that the other end has closed
+                while (until is None or until.encode() not in shown) and (more := os.read(ours, 65536)):
+                    shown += more
+        finally:
+            process.kill()
+            os.close(ours)
+    return shown.decode(errors="replace")

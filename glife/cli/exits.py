@@ -47,7 +47,7 @@ def guarded(command: Callable[[], int]) -> int:
     except KeyboardInterrupt as interrupt:
         _drop_output()
         return 143 if isinstance(interrupt, Terminated) else 130
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         _drop_output()
         return report(error)
     finally:
@@ -55,8 +55,8 @@ def guarded(command: Callable[[], int]) -> int:
             signal.signal(number, signal.SIG_IGN)
 
 
-def report(error: Exception) -> int:
-    """Tell the user of an error, and return the exit status. A fault of glife's own is raised again."""
+def report(error: BaseException) -> int:
+    """Tell the user of an error, and return the exit status. Any other error is raised again."""
     if frames := _students_frames(error):
         import traceback
 
@@ -74,7 +74,7 @@ def report(error: Exception) -> int:
     return 2 if isinstance(error, UsageError) else 1
 
 
-def _students_frames(error: Exception) -> list[TracebackType | None]:
+def _students_frames(error: BaseException) -> list[TracebackType | None]:
     """Where the traceback enters a student's file, if it does."""
     entered, step = False, error.__traceback__
     while step:

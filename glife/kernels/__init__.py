@@ -1,7 +1,9 @@
 """A kernel computes one stripe of one generation, and knows nothing of threads."""
 
+from collections.abc import Callable
 from functools import partial
 
+from glife.interrupts import postponed
 from glife.kernels import numpy, python
 from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
@@ -16,7 +18,16 @@ def build(kernel: str | Kernel, rule: Rule, wrap: bool, rows: int, cols: int) ->
 
         return partial(student.step, kernel), Grids(rows, cols)
     if kernel == "simd":
-        from glife.kernels import simd  # LLVM takes longer to load than a small job takes to run
-
-        return simd.build(rule, wrap, rows, cols)
+        return load_simd()(rule, wrap, rows, cols)
     return partial({"python": python.step, "numpy": numpy.step}[kernel], rule, wrap), Grids(rows, cols)
+
+
+def load_simd() -> Callable[[Rule, bool, int, int], tuple[Kernel, Grids]]:
+    """LLVM takes longer to load than a small job takes to run, so it is imported only here."""
+    try:
+        with postponed():
+            from glife.kernels.simd import build
+    except (ImportError, OSError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ImportError(f"llvmlite cannot be loaded ({cause})") from error
+    return build

@@ -4,6 +4,8 @@ import inspect
 import runpy
 from pathlib import Path
 
+import numpy as np
+
 from glife.cells import Cells
 from glife.errors import UsageError
 from glife.kernels.grids import Kernel
@@ -28,6 +30,8 @@ def step(function: Kernel, old: Cells, new: Cells, columns: range) -> None:
     """Call the student's function, with the old grid read-only."""
     frozen = old.view()
     frozen.flags.writeable = False
-    function(frozen, new, columns)
+    result = function(frozen, new, columns)
+    if isinstance(result, np.ndarray) and not np.may_share_memory(result, new):
+        raise ValueError("the kernel returned an array, which is not used: it must fill `new` in place")
     if (highest := new[:, columns.start : columns.stop].max()) > 1:
         raise ValueError(f"the kernel wrote {highest} in the columns {columns}, but a cell is 0 or 1")

@@ -1,0 +1,80 @@
+"""Whatever the kernel, schedule, width or number of workers, the answer is the same."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from glife import Game
+from glife.kernels.simd import gates
+from glife.rule import Rule, parse_rule
+
+from support import KERNELS, SCHEDULES, evolve, soup
+
+pytestmark = pytest.mark.filterwarnings("ignore::glife.errors.Notice")
+
+SIDES = [1, 2, 63, 64, 65, 255, 256, 257]
+NAMED = [parse_rule(name) for name in ("life", "highlife", "seeds", "daynight")]
+
+
+def random_rule(rng):
+    return Rule(*(frozenset(np.flatnonzero(rng.random(9) < 0.4).tolist()) for _ in "BS"))
+
+
+def check(rng, shape, edges, kernel, schedule):
+    rule = random_rule(rng) if rng.random() < 0.6 else NAMED[rng.integers(4)]
+    cells, generations = soup(*shape, seed=rng.integers(2**32)), 2 if kernel == "python" else 5
+    threads = {"slice_width": rng.choice([1, 3, 7, 8, 33, 64, 999]), "workers": rng.choice([1, 2, 3, 7])}
+    with Game(cells, str(rule), edges, kernel=kernel, schedule=schedule, **threads) as game:
+        game.tick()
+        game.run(generations - 1)
+        expected = evolve(cells, generations, *rule, edges)
+        assert np.array_equal(game.cells, expected), (shape, str(rule), edges, kernel, schedule, threads)
+        assert game.population == expected.sum()
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_no_setting_changes_the_answer(kernel, schedule, edges):
+    rng = np.random.default_rng(list(f"{kernel}{schedule}{edges}".encode()))
+    for rows, cols in zip(SIDES, rng.permutation(SIDES), strict=True):
+        check(rng, (rows, cols), edges, kernel, schedule)
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+@pytest.mark.parametrize(
+    "rows", [3, 8, 9, 16, 17, 32, 33, 254, 510, 511, 512, 513, 1080, 2048, 2303, 2304, 3000]
+)
+def test_each_layout_of_the_simd_kernel(rows, edges):
+    check(np.random.default_rng(rows), (rows, 70), edges, "simd", "static")
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+@pytest.mark.parametrize("kernel", ["numpy", "simd"])
+def test_a_board_too_large_for_the_cache(kernel, edges):
+    cells = soup(2500, 1700)
+    game = Game(cells, edges=edges, kernel=kernel, slice_width=700, workers=2)
+    game.run(2)
+    assert np.array_equal(game.cells, evolve(cells, 2, edges=edges))
+
+
+@pytest.mark.parametrize("rule", ["B/S", "B012345678/S012345678", "B0/S", "B012345678/S", "B/S012345678"])
+@pytest.mark.parametrize("rows", [5, 100, 300])
+def test_rules_that_need_few_gates_or_none(rule, rows):
+    game = Game(soup(rows, 40), rule, kernel="simd")
+    game.run(3)
+    assert np.array_equal(game.cells, evolve(soup(rows, 40), 3, *parse_rule(rule)))
+
+
+def test_the_gates_are_right_on_every_neighbourhood():
+    cells = np.array(list(itertools.product([0, -1], repeat=9))).T  # a word of all zeros or all ones
+    own, beside, far = (gates.add(*cells[k : k + 3]) for k in (0, 3, 6))
+    alive = cells[1]
+    neighbours = alive - cells.sum(axis=0)
+    rng = np.random.default_rng(0)
+    for rule in NAMED + [random_rule(rng) for _ in range(60)]:
+        expected = np.where(alive, np.isin(neighbours, [*rule.survive]), np.isin(neighbours, [*rule.born]))
+        decide = gates.gates_for(rule)
+        assert np.array_equal(-decide(own, beside, far, alive), expected), str(rule)
+        assert np.array_equal(-decide(beside, own, far, alive), expected), str(rule)

@@ -1,0 +1,161 @@
+"""The stripes run on real threads, the barrier holds, and no failure leaves a run hanging."""
+
+import threading
+import time
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+import pytest
+
+from glife import Game
+from glife.jit import Compiled
+from glife.kernels import numpy as numpy_kernel
+from glife.rule import parse_rule
+from glife.schedules import compiled
+from glife.schedules.job import Job
+
+from support import SCHEDULES, evolve, soup
+
+every_schedule = pytest.mark.parametrize("schedule", SCHEDULES)
+life = partial(numpy_kernel.step, parse_rule("life"), False)
+
+
+def three_stripes(schedule, kernel):
+    workers = None if schedule == "spawn" else 3
+    return Game(soup(12, 12), slice_width=4, workers=workers, schedule=schedule, kernel=kernel)
+
+
+@every_schedule
+def test_stripes_run_at_once_on_distinct_threads(schedule):
+    together, threads = threading.Barrier(3, timeout=60), set()
+
+    def kernel(old, new, columns):
+        threads.add(threading.current_thread())
+        together.wait()  # only three threads, all at once, can pass
+
+    three_stripes(schedule, kernel).run(2)
+    assert len(threads) == (6 if schedule == "spawn" else 3)
+    assert threading.current_thread() not in threads
+
+
+def test_the_compiled_workers_are_the_executors_threads(monkeypatch):
+    code, threads = compiled.compile_worker(), set()
+
+    def spy(*words):
+        threads.add(threading.current_thread().name)
+        code(*words)
+
+    monkeypatch.setattr(compiled, "compile_worker", lambda: spy)
+    three_stripes("static", "simd").run(2)
+    assert threads == {"glife_0", "glife_1", "glife_2"}
+
+
+def test_the_smallest_job_still_goes_through_the_executor():
+    threads = []
+    Game([[1]], kernel=lambda *_: threads.append(threading.current_thread().name)).tick()
+    assert threads == ["glife_0"]
+
+
+def survives_a_slow_stripe(schedule):
+    def kernel(old, new, columns):
+        if columns.start == 4:
+            time.sleep(0.05)
+        life(old, new, columns)
+
+    with three_stripes(schedule, kernel) as game:
+        game.run(3)
+        return np.array_equal(game.cells, evolve(soup(12, 12), 3))
+
+
+@every_schedule
+def test_the_barrier_holds_fast_workers_back(schedule):
+    assert survives_a_slow_stripe(schedule)
+
+
+@every_schedule
+def test_that_test_fails_without_the_barrier(schedule, monkeypatch):
+    class NoBarrier(threading.Barrier):
+        def wait(self):
+            if threading.current_thread().name == "glife_0":
+                self._action()
+
+    class NeverJoined(threading.Thread):
+        def join(self):
+            pass
+
+    if schedule == "pool":
+        monkeypatch.setattr(Job, "wait", lambda job, tasks: None)
+    monkeypatch.setattr(import_module("glife.schedules.static"), "Barrier", NoBarrier)
+    monkeypatch.setattr(import_module("glife.schedules.spawn"), "Thread", NeverJoined)
+    assert not survives_a_slow_stripe(schedule)
+
+
+@pytest.mark.parametrize("barrier", [True, False])
+def test_the_compiled_barrier_holds_fast_workers_back(barrier, monkeypatch):
+    if not barrier:
+        monkeypatch.setattr(compiled, "barrier", lambda *_: None)
+    code = Compiled(compiled.worker)
+
+    def late_start(*words):
+        time.sleep(0.1 * (words[-1] == 1))
+        code(*words)
+
+    monkeypatch.setattr(compiled, "compile_worker", lambda: late_start)
+    game = three_stripes("static", "simd")
+    game.run(6)
+    assert np.array_equal(game.cells, evolve(soup(12, 12), 6)) == barrier
+
+
+@pytest.mark.parametrize("workers", [2, 3, 16])
+def test_the_compiled_barrier_over_many_generations(workers):
+    settings = {"rule": "B1357/S1357", "edges": "wrap", "kernel": "simd"}  # one wrong cell never heals
+    alone, team = (Game(soup(67, 71), workers=count, **settings) for count in (1, workers))
+    alone.run(3001)
+    team.run(3001)
+    assert alone.population > 1000
+    assert np.array_equal(team.cells, alone.cells)
+
+
+@every_schedule
+@pytest.mark.parametrize("error", [ZeroDivisionError, SystemExit, threading.BrokenBarrierError, TimeoutError])
+def test_a_kernels_error_ends_the_run_at_a_whole_generation(schedule, error):
+    calls = []
+
+    def kernel(old, new, columns):
+        if columns.start == 8:
+            calls.append(columns)
+            if len(calls) == 3:
+                raise error
+        life(old, new, columns)
+
+    game = three_stripes(schedule, kernel)
+    with pytest.raises(error):
+        game.run(10)
+    assert game.generation == 2
+    game.run(2)
+    assert np.array_equal(game.cells, evolve(soup(12, 12), 4))
+
+
+@pytest.mark.parametrize("kernel", ["numpy", "simd"])
+@pytest.mark.parametrize(
+    ("schedule", "allowed"), [(s, n) for s in ("static", "spawn") for n in range(3)] + [("pool", 0)]
+)
+def test_a_thread_that_cannot_start_ends_the_run(schedule, allowed, kernel, monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def limited(thread):
+        if len(started) == allowed:
+            raise RuntimeError("can't start new thread")
+        started.append(thread)
+        start(thread)
+
+    game = three_stripes(schedule, kernel)
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", limited)
+        with pytest.raises(RuntimeError, match="start new thread"):
+            game.run(5)
+    assert game.generation == 0
+    assert not any(thread.is_alive() for thread in started)
+    game.run(5)
+    assert np.array_equal(game.cells, evolve(soup(12, 12), 5))
