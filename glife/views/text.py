@@ -27,17 +27,18 @@ def counted(number: int, thing: str) -> str:
 
 def duration(seconds: float) -> str:
     unit, scale = ("s", 1) if seconds >= 0.9995 else ("ms", 1e3) if seconds >= 0.9995e-3 else ("us", 1e6)
-    return f"{_three_figures(seconds * scale)} {unit}"
+    return f"{figures(seconds * scale)} {unit}"
 
 
 def amount(number: float) -> str:
     for word, scale in (("billion", 1e9), ("million", 1e6)):
         if number >= scale:
-            return f"{_three_figures(number / scale)} {word}"
+            return f"{figures(number / scale)} {word}"
     return f"{number:,.0f}"
 
 
-def _three_figures(number: float) -> str:
+def figures(number: float) -> str:
+    """About three significant figures, and never an exponent."""
     return f"{number:.{0 if number >= 99.95 else 1 if number >= 9.995 else 2}f}"
 
 

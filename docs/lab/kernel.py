@@ -1,0 +1,10 @@
+"""Your own kernel. Try it with: glife 3 boards/glider.txt --kernel docs/lab/kernel.py:step"""
+
+
+def step(old, new, columns):
+    """Read `old`, and fill `new[:, columns.start:columns.stop]`. Cells beyond the edges are dead."""
+    for row in range(len(old)):
+        for col in columns:
+            block = old[max(row - 1, 0) : row + 2, max(col - 1, 0) : col + 2]
+            neighbours = block.sum() - old[row, col]
+            new[row, col] = neighbours == 3 or (neighbours == 2 and old[row, col])

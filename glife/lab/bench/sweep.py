@@ -1,0 +1,83 @@
+"""Which settings a comparison holds."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+from glife import schedules
+from glife.cpus import usable_cpus
+from glife.errors import notice
+from glife.kernels.grids import Kernel
+from glife.tuning import Settings, find_kernel
+
+LONG_RUN = 10**9  # generations; `auto` chooses as it would for a long run
+
+
+class Setting(NamedTuple):
+    """The numbers that run."""
+
+    kernel: str
+    schedule: str
+    slice_width: int
+    workers: int
+
+    def __str__(self) -> str:
+        workers = f"{self.workers} worker{'s' * (self.workers > 1)}"
+        return f"{self.kernel}, {self.schedule}, width {self.slice_width}, {workers}"
+
+
+def soup_shape(kernels: Sequence[str]) -> tuple[int, int]:
+    """Large enough that threads can pay, and small enough for the slowest of these kernels."""
+    side = min({"auto": 4096, "simd": 4096, "numpy": 2048, "python": 96}.get(name, 192) for name in kernels)
+    return side, side
+
+
+class Sweep:
+    """Every combination, once. An empty list stands for the values that show the lesson."""
+
+    def __init__(
+        self,
+        shape: tuple[int, int],
+        widths: Sequence[int | str] = (),
+        workers: Sequence[int | str] = (),
+        schedule_names: Sequence[str] = (),
+        kernels: Sequence[str] = ("auto",),
+    ) -> None:
+        self.shape = shape
+        self.kernels: dict[str, str | Kernel] = {}
+        for name in kernels:
+            kernel = Settings("life", "dead", 1, 1, "static", find_kernel(name)).plan(*shape, LONG_RUN).kernel
+            self.kernels[kernel if isinstance(kernel, str) else name] = kernel
+        schedule_names = schedule_names or schedules.NAMES
+        cols, cpus = shape[1], usable_cpus()
+        ladder = {8**k for k in range(11) if 8**k < cols} | {-(-cols // cpus), cols}
+        asked = [
+            (kernel, schedule, width, count)
+            for kernel, schedule, width in product(self.kernels, schedule_names, widths or sorted(ladder))
+            for count in workers or ([1, cpus] if schedule == "static" else [cpus])
+        ]
+        automatic = list(product(self.kernels, schedule_names, ["auto"], ["auto"]))
+        if not widths:
+            asked += product(self.kernels, schedule_names, ["auto"], workers or ["auto"])
+
+        self.picks = [self._setting(*choice) for choice in automatic]
+        self.chosen = {self._setting(*choice) for choice in asked if choice[2] == "auto"}
+        self.baselines = {kernel: Setting(kernel, "static", cols, 1) for kernel in self.kernels}
+        settings = {*self.baselines.values(), *(self._setting(*choice) for choice in asked)}
+        self.settings = sorted(settings, key=self._order)
+        if workers and any(c[3] not in ("auto", self._setting(*c).workers) for c in asked):
+            notice("no setting has more workers than stripes, and spawn has one for each: see the table")
+
+    def _setting(self, kernel: str, schedule: str, width: int | str, workers: int | str) -> Setting:
+        plan = Settings("life", "dead", width, workers, schedule, self.kernels[kernel]).plan(*self.shape, 0)
+        return Setting(kernel, schedule, plan.slice_width, plan.workers)
+
+    def _order(self, setting: Setting) -> tuple[int, ...]:
+        kernel, schedule = list(self.kernels).index(setting.kernel), schedules.NAMES.index(setting.schedule)
+        return (
+            kernel,
+            schedule,
+            setting.workers * (setting.schedule == "static"),
+            setting.slice_width,
+            setting.workers,
+        )

@@ -1,0 +1,136 @@
+"""Timing a sweep: warm up, fit the generations, interleave the runs, and check every board."""
+
+import math
+import random
+import statistics
+import time
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from glife import kernels
+from glife.cells import Cells
+from glife.formats import Board
+from glife.game import Game
+from glife.lab.bench.sweep import Setting, Sweep
+from glife.rule import parse_rule
+from glife.schedules import Team
+from glife.schedules.job import Job
+from glife.stripes import partition
+from glife.views.progress import progress_bar
+
+RUNS = 5
+RUN_TIME = 0.04  # seconds, roughly: a hundred times the cost of handing a run over
+FEWEST_RUNS = 3  # that say anything of the noise
+CLOSE = 0.03  # a difference below this is a tie, however steady the runs
+
+
+class WrongBoard(RuntimeError):
+    """A setting's board is not the reference's, so its speed means nothing."""
+
+
+@dataclass
+class Timing:
+    setting: Setting
+    generations: int
+    seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
+
+    @property
+    def median(self) -> float:
+        """Seconds for one generation."""
+        return statistics.median(self.seconds) / self.generations
+
+    @property
+    def spread(self) -> float | None:
+        """How far the median may be off, as a share of it: the notch of a box plot, about 95% sure."""
+        if len(self.seconds) < FEWEST_RUNS:
+            return None
+        low, middle, high = statistics.quantiles(self.seconds, method="inclusive")
+        return 1.58 * (high - low) / math.sqrt(len(self.seconds)) / middle
+
+    def ties(self, other: "Timing") -> bool:
+        if self.spread is None or other.spread is None:
+            return True
+        noise = self.spread * self.median + other.spread * other.median
+        return abs(self.median - other.median) <= max(noise, CLOSE * min(self.median, other.median))
+
+
+class Bench:
+    """Runs what `Game.run` runs. The settings share each kernel's grids, so a sweep needs little memory."""
+
+    def __init__(self, board: Board, sweep: Sweep) -> None:
+        self.board, self.sweep = board, sweep
+        self.timings: list[Timing] = []  # it grows as they come, so Ctrl-C loses none
+        self._columns = range(board.cells.shape[1])
+        self._expected: dict[int, Cells] = {}
+        self._built = {}
+        for name, choice in sweep.kernels.items():
+            kernel, grids = kernels.build(choice, parse_rule(board.rule), board.edges == "wrap", *sweep.shape)
+            grids.write(self._columns, board.cells)
+            self._built[name] = kernel, grids, grids.old.copy()
+
+    def measure(self, runs: int = RUNS, generations: int | None = None) -> None:
+        # Baselines go first, so that whatever is timed before a Ctrl-C has one.
+        order = list(dict.fromkeys([*self.sweep.baselines.values(), *self.sweep.settings]))
+        with ExitStack() as stack, progress_bar(runs * len(order), "run") as advance:
+            teams: dict[tuple[str, int], Team] = {}
+            contenders = []
+            for setting in order:
+                team = teams.setdefault((setting.schedule, setting.workers), Team(setting.schedule))
+                stack.enter_context(closing(team))
+                timing = Timing(setting, self._warm_up(setting, team, generations))
+                self._time(timing, team)
+                self.timings.append(timing)
+                contenders.append((timing, team))
+                advance(1)
+            shuffler = random.Random(0)
+            for _ in range(runs - 1):
+                # Each round runs every setting once, so a slow second of the machine hurts all alike.
+                for timing, team in shuffler.sample(contenders, len(contenders)):
+                    self._time(timing, team)
+                    advance(1)
+
+    def _warm_up(self, setting: Setting, team: Team, generations: int | None) -> int:
+        """Start the threads and fill the caches. Return the generations for a run: given, or fitted."""
+        count, (seconds, _) = 1, self._run(setting, team, 1)
+        self._check(setting, 1)
+        if generations is None and seconds < 5 * RUN_TIME:  # the first run may have compiled, so look again
+            while (seconds := self._run(setting, team, count)[0]) < RUN_TIME / 4:
+                count *= 4
+            count = 2 ** max(0, round(math.log2(count * RUN_TIME / seconds)))  # few references are needed
+        return generations or count
+
+    def _time(self, timing: Timing, team: Team) -> None:
+        seconds, cpu_seconds = self._run(timing.setting, team, timing.generations)
+        self._check(timing.setting, timing.generations)
+        timing.cpu_seconds.append(cpu_seconds)
+        timing.seconds.append(seconds)
+
+    def _run(self, setting: Setting, team: Team, generations: int) -> tuple[float, float]:
+        kernel, grids, seed = self._built[setting.kernel]
+        # A kernel that skips cells must not find the last setting's right answer there.
+        grids.old[...], grids.new[...] = seed, 0
+        job = Job(
+            kernel, grids, partition(len(self._columns), setting.slice_width), setting.workers, generations
+        )
+        start, cpu_start = time.perf_counter(), time.process_time()
+        team.run(job)
+        return time.perf_counter() - start, time.process_time() - cpu_start
+
+    def _check(self, setting: Setting, generations: int) -> None:
+        if generations not in self._expected:
+            # `auto` takes the numpy kernel for the first generations, so simd is not only its own judge.
+            board = self.board
+            with Game(board.cells, board.rule, board.edges, slice_width=len(self._columns)) as reference:
+                reference.run(generations)
+                self._expected[generations] = np.packbits(reference.cells)
+        found = self._built[setting.kernel][1].read(self._columns)
+        if not np.array_equal(np.packbits(found), self._expected[generations]):
+            wrong = np.unpackbits(np.packbits(found) ^ self._expected[generations])
+            row, col = divmod(int(wrong.argmax()), len(self._columns))
+            raise WrongBoard(
+                f"{setting}: the board at generation {generations} differs from the reference "
+                f"({self.board.rule}, {self.board.edges} edges), first at row {row}, column {col}"
+            )
