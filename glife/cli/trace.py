@@ -1,0 +1,54 @@
+"""Show which thread computed which stripe, and when.
+
+Unless told otherwise, it runs 4 workers on about 8 stripes. A trace holds at most 50000 spans (stripes
+times generations), and a page at most 500 generations."""
+
+import os
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+
+from glife.cli import boards
+from glife.cli.options import add_rule_flags, add_thread_flags, positive, thread_settings
+from glife.errors import UsageError
+from glife.files import check_writable
+from glife.lab.trace import page, perfetto, terminal
+from glife.lab.trace.record import TracedGame
+from glife.views.export import write_text
+
+EXAMPLES = """
+  glife trace 3 boards/soup-32x48.txt
+  glife trace 5 boards/soup-200x300.txt --kernel python --schedule pool -j 3 -o run.html
+"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("generations", type=positive, metavar="GENERATIONS")
+    parser.add_argument("file", metavar="FILE", help="the board; - is standard input")
+    parser.add_argument(
+        "-o", dest="output", metavar="FILE", help="also write a page (.html), or .json for Perfetto"
+    )
+    add_rule_flags(parser)
+    add_thread_flags(parser)
+    boards.add_reading_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    kind = None if args.output is None else os.path.splitext(args.output)[1].lower()
+    if kind is not None:
+        if kind not in (".html", ".json"):
+            raise UsageError(f"a trace's name must end in .html or .json, and {args.output} does not")
+        if kind == ".html":
+            page.check_length(args.generations)
+        check_writable(args.output)
+    board, settings = boards.read(args), thread_settings(args)
+    with TracedGame(board, **settings) as game:
+        trace = game.trace(args.generations)
+    if kind == ".html":
+        with TracedGame(board, **settings) as replay:
+            write_text(args.output, page.as_page(trace, replay, args.file))
+    elif kind == ".json":
+        write_text(args.output, perfetto.as_json(trace))
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    print(terminal.as_text(trace, shutil.get_terminal_size().columns, colour), end="")
+    return 0

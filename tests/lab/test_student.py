@@ -1,0 +1,75 @@
+"""A student's own kernel, and the lab's two programs."""
+
+import json
+import sys
+
+import numpy as np
+import pytest
+
+from glife import Game
+from glife.errors import Notice
+
+from support import BOARDS, ROOT, SCHEDULES, evolve, refusal, run, soup
+
+LAB = ROOT / "docs/lab"
+
+
+def run_kernel(tmp_path, source):
+    (tmp_path / "mine.py").write_text(source)
+    return run(1, BOARDS / "glider.txt", "--print", "last", "--kernel", "mine.py:step", "-w", 4, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_it_runs_under_every_schedule(schedule):
+    game = Game(soup(9, 13), slice_width=4, schedule=schedule, kernel=f"{LAB}/kernel.py:step")
+    game.run(3)
+    assert np.array_equal(game.cells, evolve(soup(9, 13), 3))
+
+
+def test_a_rule_that_it_ignores_gets_a_notice():
+    with pytest.warns(Notice, match="its own rule"):
+        Game([[1]], "highlife", kernel=lambda old, new, columns: None)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def step(old, new, columns):\n    old[0, 0] = 1\n", "read-only"),
+        ("def step(old, new, columns):\n    new[0, 99] = 1\n", "IndexError"),
+        ("def step(old, new, columns):\n    raise SystemExit\n", "SystemExit"),
+        ("\nimport nonesuch\n", "nonesuch"),
+        ("\ndef step(old, new, columns)\n", "SyntaxError"),
+    ],
+)
+def test_an_error_points_at_the_students_line_alone(source, words, tmp_path):
+    done = run_kernel(tmp_path, source)
+    assert done.returncode == 1
+    assert 'mine.py", line 2' in done.stderr
+    assert words in done.stderr
+    assert done.stderr.count('File "') == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "words"),
+    [
+        ("def other(): pass", 2, "no function named 'step'"),
+        ("def step(old, new): pass", 2, "three arguments"),
+        ("def step(old, new, columns): new[:] = 255", 1, "255"),
+        ("def step(old, new, columns): return old.copy()", 1, "fill `new`"),
+    ],
+)
+def test_a_kernel_of_the_wrong_form_gets_one_line(source, status, words, tmp_path):
+    assert words in refusal(run_kernel(tmp_path, source), status)
+
+
+@pytest.mark.parametrize(
+    ("program", "change", "cause"),
+    [
+        ("solution.py", ("", ""), None),
+        ("starter.py", ("barrier = Barrier(", "barrier = threading.Barrier("), "remainder"),
+    ],
+)
+def test_the_check_judges_the_labs_programs(program, change, cause, tmp_path):
+    (tmp_path / program).write_text((LAB / program).read_text().replace(*change))
+    run("check", "--json", "verdict.json", "--", sys.executable, program, cwd=tmp_path)
+    assert json.loads((tmp_path / "verdict.json").read_text())["cause"] == cause
