@@ -1,0 +1,22 @@
+"""Print the tables of docs/performance.md. It takes about ten minutes, and needs the machine to itself."""
+
+from argparse import ArgumentParser
+
+from benchmarks import peers, tuning
+from glife.lab.bench.results import machine
+
+PARTS = [peers.lifealg, peers.others, peers.whole_process, tuning.scaling, tuning.auto]
+PARTS += [tuning.shapes_and_rules, tuning.widths, tuning.short_board, tuning.ca2d, tuning.memory]
+BY_NAME = {part.__name__: part for part in PARTS}
+
+parser = ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(BY_NAME)} (default: all)")
+parser.add_argument("--lifealg", metavar="PATH", help="a built binary of rokicki/lifealg")
+parser.add_argument("--original", metavar="PATH", help="a built binary of rakuco/gameoflife")
+args = parser.parse_args()
+if unknown := set(args.parts) - set(BY_NAME):
+    parser.error(f"there is no part named {unknown.pop()}")
+print(machine(), "\n")
+for name in args.parts or BY_NAME:
+    print(f"## {name}\n\n{BY_NAME[name].__doc__}\n", flush=True)
+    BY_NAME[name](args)

@@ -1,0 +1,88 @@
+"""Timing on a noisy machine: the contenders take turns, and only ratios of medians are compared."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from glife import Game
+from glife.cells import Cells
+from glife.patterns import soup
+
+Key = TypeVar("Key")
+Contender = Callable[[], float]
+
+ROUNDS = 9
+WORK = 2**33  # cell updates in one timed run of a fast contender
+GLIFE = [sys.executable, "-m", "glife"]
+
+
+def race(contenders: dict[Key, Contender], rounds: int = ROUNDS) -> dict[Key, float]:
+    """The median of what each contender returns, after one round to warm up."""
+    results = [{name: contender() for name, contender in contenders.items()} for _ in range(rounds + 1)]
+    return {name: statistics.median(result[name] for result in results[1:]) for name in contenders}
+
+
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def rate(shape: tuple[int, int], work: int = WORK, **settings: Any) -> Contender:
+    """Cell updates a second of a game on a soup. The dense kernels' speed does not depend on the cells."""
+    game, cells = Game(soup(shape), **settings), shape[0] * shape[1]
+    generations = max(1, work // cells)
+    game.prepare(10**9)
+    return lambda: cells * generations / seconds(lambda: game.run(generations))
+
+
+def process(*command: object) -> Contender:
+    """Seconds for a whole process, printing into the null device."""
+    words = list(map(str, command))
+    return lambda: seconds(lambda: subprocess.run(words, stdout=subprocess.DEVNULL, check=True))
+
+
+def plain_rate(side: int, edges: str = "constant") -> Contender:
+    """The plain NumPy step: a sum of shifted slices, and a table look-up."""
+    table = np.zeros((2, 9), np.uint8)
+    table[0, 3] = table[1, 2] = table[1, 3] = 1
+
+    def step(cells: Cells) -> Cells:
+        padded = np.pad(cells, 1, edges)
+        count = sum(
+            padded[r : r + side, c : c + side] for r in range(3) for c in range(3) if (r, c) != (1, 1)
+        )
+        return table[cells, count]
+
+    return stepping_rate(side, step)
+
+
+def stepping_rate(side: int, step: Callable[[Cells], Cells]) -> Contender:
+    seed, generations = soup((side, side)), max(1, 2**23 // side**2)
+
+    def run() -> None:
+        cells = seed
+        for _ in range(generations):
+            cells = step(cells)
+
+    return lambda: side**2 * generations / seconds(run)
+
+
+def show(heading: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    """Print a Markdown table, a row as soon as it is known."""
+    titles = list(heading)
+    for rows_or_heading in ([titles, ["---"] * len(titles)], rows):
+        for row in rows_or_heading:
+            cells = (f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else cell for cell in row)
+            print(
+                "|",
+                " | ".join(f"{c:.0f}" if isinstance(c, float) else str(c) for c in cells),
+                "|",
+                flush=True,
+            )
+    print()

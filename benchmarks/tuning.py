@@ -1,0 +1,128 @@
+"""glife beside itself: workers, automatic choices, shapes, rules, widths and memory."""
+
+import subprocess
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import glife
+from benchmarks.race import GLIFE, WORK, plain_rate, process, race, rate, seconds, show
+from glife.kernels.simd import compile_stripe
+from glife.kernels.simd.formula import formula_for
+from glife.patterns import soup
+from glife.rule import Rule
+
+
+def scaling(args: Namespace) -> None:
+    """Two workers on 4096x4096, beside two independent games that each run half the board at once."""
+    halves = [rate((4096, 2048), WORK // 2, workers=1) for _ in range(2)]
+    with ThreadPoolExecutor(2) as executor:
+        rates = race(
+            {
+                "one worker": rate((4096, 4096), workers=1),
+                "two workers": rate((4096, 4096), workers=2),
+                "two independent halves": lambda: 2 * min(executor.map(lambda half: half(), halves)),
+            },
+            rounds=15,
+        )
+    show(
+        ["two workers over", "ratio"], [[name, rates["two workers"] / speed] for name, speed in rates.items()]
+    )
+
+
+def auto(args: Namespace) -> None:
+    """The speed of `auto` over that of the best hand-set width and workers."""
+
+    def row(shape: tuple[int, int]) -> list[object]:
+        widths = {8, 64, shape[1] // 8, -(-shape[1] // 2)}
+        settings = [(shape[1], 1), (64, 1), (-(-shape[1] // 4), 4), *((width, 2) for width in sorted(widths))]
+        work = min(WORK // 2, shape[0] * shape[1] * 20_000)
+        contenders = {(w, j): rate(shape, work, slice_width=w, workers=j) for w, j in settings}
+        rates = race({"auto": rate(shape, work), **contenders})
+        best = max(contenders, key=rates.get)
+        return ["{}x{}".format(*shape), *best, rates["auto"] / rates[best]]
+
+    shapes = [(200, 300), (256, 256), (512, 512), (1024, 1024), (4096, 4096), (16384, 16384)]
+    show(["board", "best width", "best workers", "auto over best"], map(row, shapes))
+
+
+def shapes_and_rules(args: Namespace) -> None:
+    """Speed over that of Life on 1024x1024 with dead edges, and milliseconds to compile."""
+    rng, square = np.random.default_rng(0), (1024, 1024)
+    rules = [
+        Rule(*(frozenset(np.flatnonzero(rng.random(9) < 0.5).tolist()) for _ in "BS")) for _ in range(300)
+    ]
+    worst = str(max(rules, key=lambda rule: formula_for(rule).gates))
+    cases = {
+        "Life": (square, {}),
+        "torus": (square, {"edges": "wrap"}),
+        "1080x1920": ((1080, 1920), {}),
+        **{name: (square, {"rule": name}) for name in ("highlife", "seeds", "daynight")},
+        f"{worst}, the most gates of 300 random rules": (square, {"rule": worst}),
+    }
+
+    def compiling(shape: tuple[int, int], settings: dict[str, str]) -> float:
+        compile_stripe.cache_clear()
+        cells = soup(shape)
+        return seconds(lambda: glife.Game(cells, kernel="simd", **settings))
+
+    rates = race({name: rate(shape, **settings) for name, (shape, settings) in cases.items()}, rounds=15)
+    times = race({name: lambda case=case: compiling(*case) for name, case in cases.items()})
+    show(
+        ["case", "speed", "compile"],
+        [[name, rates[name] / rates["Life"], times[name] * 1e3] for name in cases],
+    )
+
+
+def widths(args: Namespace) -> None:
+    """One worker's speed at each width, over that of one stripe: what width costs with no threads at all."""
+    ladder = (1, 2, 4, 7, 8, 9, 15, 16, 32, 64)
+
+    def row(rows: int) -> list[object]:
+        rates = race(
+            {w: rate((rows, 1024), 2**19 * 4 * rows, slice_width=w, workers=1) for w in (1024, *ladder)}
+        )
+        return [rows, *(round(rates[width] / rates[1024], 2) for width in ladder)]
+
+    show(["rows", *ladder], map(row, (32, 256, 1024)))
+
+
+def short_board(args: Namespace) -> None:
+    """A new process's speed with `auto` over that with the numpy kernel, on 8x100000."""
+    with TemporaryDirectory() as folder:
+        glife.save(glife.Game(soup((8, 100_000))), path := Path(folder, "short.txt"))
+
+        def row(generations: int) -> list[object]:
+            run = [*GLIFE, generations, path, "--print", "none", "--kernel"]
+            times = race({kernel: process(*run, kernel) for kernel in ("auto", "numpy")}, rounds=5)
+            return [generations, times["numpy"] / times["auto"]]
+
+        show(["generations", "ratio"], map(row, (10, 300, 400, 3000)))
+
+
+def ca2d(args: Namespace) -> None:
+    """`CA2D.life((1024, 1024)).run(5000)`, set-up included, beside the plain NumPy step."""
+
+    def automaton() -> float:
+        return 5000 * 1024**2 / seconds(lambda: glife.CA2D.life((1024, 1024)).run(5000))
+
+    rates = race({"CA2D": automaton, "plain": plain_rate(1024, "wrap")})
+    show(["CA2D over plain NumPy"], [[rates["CA2D"] / rates["plain"]]])
+
+
+def memory(args: Namespace) -> None:
+    """Peak memory of loading, running and saving 16384x16384, on Linux."""
+    with TemporaryDirectory() as folder:
+        source, target = Path(folder, "in.txt"), Path(folder, "out.txt")
+        subprocess.run([*GLIFE, "new", "soup", "--size", "16384x16384", "-o", source], check=True)
+
+        def row(generations: int) -> list[object]:
+            # GNU time starts afresh. A direct child's peak would begin at this process's own.
+            command = ["/usr/bin/time", "-f", "%M", *GLIFE, str(generations), source, "-o", target]
+            peak = int(subprocess.run(command, stderr=subprocess.PIPE, check=True).stderr) * 1024
+            return [generations, peak / 1e6, peak / 16384**2]
+
+        show(["generations", "MB", "bytes a cell"], map(row, (1, 10, 1000)))
