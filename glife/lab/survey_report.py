@@ -31,7 +31,7 @@ PANELS = {
     "mutual_information": "mutual information of neighbours (bits)",
     "lz_complexity": "Lempel-Ziv complexity",
 }
-DASHES = ("-", "--", ":", "-.")  # each takes over when the ten colours run out
+DASHES = ("-", "--", "-.")  # a line shows through the next, where two rules agree
 
 
 def title(source: str, board: Board, generations: int) -> str:
@@ -82,7 +82,7 @@ def plot(runs: list[Run], heading: str) -> Figure:
             axes.plot(
                 run.records[name],
                 color=f"C{number % 10}",
-                linestyle=DASHES[number // 10 % len(DASHES)],
+                linestyle=DASHES[number % len(DASHES)],
                 linewidth=1.2,
                 marker="." if len(run.records) <= 30 else "",
                 label=f"{label(run.rule)}: {run.verdict}",
