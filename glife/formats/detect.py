@@ -35,7 +35,7 @@ def detect(source: Source, max_cells: int) -> str:
             return format
         # Only dots so far may be `grid` or `cells`. Only comments so far may be anything.
         dots = holds_only(head, ". \t\n") and "." in head
-        if dots and (whole or size > min(4 * max_cells, LONGEST_LINE // 4)):
+        if dots and (whole or size >= min(4 * max_cells, LONGEST_LINE // 4)):
             return "grid"
         if not dots and (whole or size >= LONGEST_PREAMBLE or data):
             return _grid_or_refuse(head, data, whole)
@@ -78,6 +78,8 @@ def _grid_or_refuse(head: str, data: str, whole: bool) -> str:
     for words, kind in FOREIGN.items():
         if first[: len(words)].lower() == words:
             raise BoardError(f"this looks like {kind}, which is not supported")
+    if "\0" in head:
+        raise BoardError("this is a binary file of no known board format, or UTF-16 with no byte-order mark")
     if not data:
         where = "this file" if whole else f"this file's first {LONGEST_PREAMBLE} bytes"
         raise BoardError(f"there is no board in {where}" + (", only comments" if first else ": it is empty"))

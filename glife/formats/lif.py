@@ -28,7 +28,7 @@ def read_105(source: Source, request: Request) -> Board:
                 col, row = int(found[1] or 0), int(found[2] or 0)
             elif text.startswith(("#R", "#N")):
                 world = read_world(text[2:].strip() if text[1] == "R" else "Life", part.line, request)
-            else:
+            elif text.strip("\n"):
                 part = without_comments(part)
                 part.allow(".*\n", "a cell is . (dead) or * (live)")
                 rows = part.text.split()

@@ -15,6 +15,7 @@ from glife.formats.request import Bounds, Request, in_words, parse_bounds
 from glife.rule import parse_rule
 
 Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
+Stored: TypeAlias = "tuple[np.dtype[Any], int, int]"  # an array in a buffer: its type, size and offset
 
 SHORT_RUN = 32
 
@@ -53,13 +54,15 @@ class Runs:
 
     def __init__(self) -> None:
         self._live: Box | None = None
-        self._batches: list[tuple[Box, Integers, Integers, Integers]] = []
+        # One large buffer goes back to the system when it is freed. Many small arrays would not.
+        self._store = bytearray()
+        self._batches: list[tuple[Box, list[Stored]]] = []
 
     def add(self, rows: Integers, cols: Integers, lengths: "Integers | None" = None) -> None:
         if rows.size:
             lengths = np.ones_like(rows) if lengths is None else lengths
             box = Box(int(rows.min()), int(cols.min()), int(rows.max()) + 1, int((cols + lengths).max()))
-            self._batches.append((box, _narrow(rows - box.top), _narrow(cols - box.left), _narrow(lengths)))
+            self._batches.append((box, list(map(self._keep, (rows - box.top, cols - box.left, lengths)))))
             self._live = around(self._live, box)
 
     def exceed(self, request: Request) -> bool:
@@ -70,15 +73,21 @@ class Runs:
     def pattern(self) -> Pattern:
         return Pattern(self._live, self._paint)
 
+    def _keep(self, numbers: Integers) -> Stored:
+        narrow = numbers.astype(np.min_scalar_type(int(numbers.max())))
+        self._store += narrow.tobytes()
+        return narrow.dtype, narrow.size, len(self._store) - narrow.nbytes
+
     def _paint(self, cells: Cells, down: int, across: int) -> None:
         width, flat = cells.shape[1], cells.reshape(-1)
-        for box, rows, cols, lengths in self._batches:
+        for box, stored in self._batches:
+            rows, cols, lengths = (np.frombuffer(self._store, *where) for where in stored)
             starts = rows.astype(np.int64) * width + cols.astype(np.int64)
             starts += (box.top + down) * width + box.left + across
             long = lengths > SHORT_RUN
             for start, length in zip(starts[long].tolist(), lengths[long].tolist(), strict=True):
                 flat[start : start + length] = 1
-            for step in range(SHORT_RUN):  # the first cell of every run at once, then the second...
+            for step in range(min(int(lengths.max()), SHORT_RUN)):  # every first cell, then every second...
                 unfinished = np.flatnonzero(lengths > step)
                 starts, lengths = starts[unfinished], lengths[unfinished]
                 flat[starts + step] = 1
@@ -87,10 +96,6 @@ class Runs:
 def whole_numbers(text: str) -> Integers:
     """Read numbers that are known to be well formed. Any too large for 64 bits become the largest."""
     return np.fromstring(text.strip(), np.int64, sep=" ")  # it would find a number in bare white space
-
-
-def _narrow(numbers: Integers) -> Integers:
-    return numbers.astype(np.min_scalar_type(int(numbers.max())))
 
 
 class World(NamedTuple):

@@ -1,4 +1,4 @@
-"""PNG pictures, through Pillow. A pixel that is dark and opaque is live."""
+"""PNG pictures, decoded by Pillow. A pixel that is dark and opaque is live."""
 
 import io
 import struct
@@ -46,9 +46,19 @@ def read(source: Source, request: Request) -> Board:
 
 
 def write(board: Board, file: BinaryIO) -> None:
+    """One bit to a pixel, a band at a time. Pillow would hold the whole picture, at a byte to a pixel."""
     rows, cols = board.cells.shape
-    image = Image.frombytes("1", (cols, rows), (~np.packbits(board.cells, axis=1)).tobytes())
-    image.save(file, "PNG")
+    file.write(SIGNATURE + _chunk(b"IHDR", struct.pack(">IIB4x", cols, rows, 1)))
+    stream = zlib.compressobj()
+    for band in bands(rows, cols):
+        lines = np.pad(~np.packbits(board.cells[band], axis=1), ((0, 0), (1, 0)))  # 0 in front: no filter
+        if data := stream.compress(lines.tobytes()):
+            file.write(_chunk(b"IDAT", data))
+    file.write(_chunk(b"IDAT", stream.flush()) + _chunk(b"IEND", b""))
+
+
+def _chunk(name: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
 
 def _read_chunks(source: Source, most: int) -> tuple[io.BytesIO, int]:
@@ -63,7 +73,7 @@ def _read_chunks(source: Source, most: int) -> tuple[io.BytesIO, int]:
         size, name = struct.unpack(">I4s", source.peek(8).ljust(8, b"\0"))
         if not name.isalpha() or size > most + PATIENCE or len(chunk := source.read(size + 12)) < size + 12:
             raise ValueError("it is cut short")
-        if zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:], "big"):
+        if chunk != _chunk(name, chunk[8:-4]):
             raise ValueError(f"wrong checksum in {name.decode()}")
         if name in (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND"):
             file.write(chunk)

@@ -104,10 +104,10 @@ def _read_data(blocks: Iterable[Block], history: bool) -> Iterator[tuple[Block, 
         whole = data.rstrip(DIGITS.encode())
         count = data[len(whole) :]  # its tag is in the next block
         yield block, whole
-        if end:
-            return
         if len(count) > LONGEST_COUNT:
             raise _bad_count(block)
+        if end:
+            return
     if last is None:
         raise BoardError("there is no board in this file: the pattern's data is missing")
     if count:

@@ -11,7 +11,7 @@ from glife.formats.source import PATIENCE, Source
 
 BLOCK = 2**18  # characters
 HEADER_LINE = 2**12
-LONGEST_LINE = 2**27  # where no header says what to expect
+LONGEST_LINE = 2**26  # where no header says what to expect
 LINE_COST = 64  # reading a line takes about as long as this many more characters
 BLANK = " \t\n"
 NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits

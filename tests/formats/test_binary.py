@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import glife
+
 
 def png(cols, rows, depth, colour, pixels, **chunks):
     """A PNG from its raw rows, since Pillow cannot write every kind."""
@@ -49,6 +51,12 @@ def npy(array, **options):
 )
 def test_dark_opaque_pixels_of_any_png_are_live(shown, depth, colour, row, chunks, board):
     assert shown(png(3, 1, depth, colour, [row], **chunks)) == board
+
+
+def test_written_png_is_black_on_white_for_other_programs(tmp_path):
+    glife.save(glife.Game([[1, 0, 0], [0, 1, 1]]), tmp_path / "board.png")
+    with Image.open(tmp_path / "board.png") as image:
+        assert np.asarray(image.convert("L")).tolist() == [[0, 255, 255], [255, 0, 0]]
 
 
 def test_png_with_rows_missing_is_not_filled_with_black(refused):

@@ -65,7 +65,7 @@ class Endless:
 
     def read(self, size):
         self.served += size
-        assert self.served < 200e6, "the reader would never stop"
+        assert self.served < 20e6, "the reader would never stop"
         data = self.ahead + self.again * (size // len(self.again) + 1) * (len(self.ahead) < size)
         self.ahead = data[size:]
         return data[:size]
@@ -96,6 +96,8 @@ class Endless:
     ],
 )
 def test_endless_input_is_refused(monkeypatch, start, again):
+    for limit in ("text.PATIENCE", "text.LONGEST_LINE", "native.PATIENCE", "detect.LONGEST_PREAMBLE"):
+        monkeypatch.setattr(f"glife.formats.{limit}", 2**20)  # lower, to keep the test short
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=Endless(start, again)))
     with pytest.raises(BoardError):
         read_board("-")

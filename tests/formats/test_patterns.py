@@ -48,6 +48,7 @@ def test_pattern_gives_this_board(shown, text, board):
         ("x=3,y=1\nob2", ":2:3: the file ends in the middle of a run"),
         ("x=3,y=1\n10o0b!", ":2:4: a count is 1 or more"),
         ("x=3,y=1\n" + "9" * 30 + "o!", ":2:"),
+        ("x=3,y=1\no" + "9" * 30 + "!", ":2:"),
         ("!\n.O\n!x\n.o\n", ":4:2: unexpected character 'o'"),
         ("#Life 1.05\n#P 1\n*", ":2: expected #P, a column and a row"),
         ("#Life 1.05\n#P 1 1\n*\n#P\n.x", ":5:2: unexpected character 'x'"),
