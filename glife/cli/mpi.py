@@ -1,6 +1,7 @@
 """`glife GENERATIONS FILE --mpi`. Every rank runs this same code, and rank 0 does the talking."""
 
 import os
+import signal
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
@@ -32,10 +33,8 @@ def main(args: Namespace) -> int:
     """If the job fails, one rank reports the error. The rest give 0, so the job has that rank's status."""
     try:
         ranks = Ranks()
-    except ImportError:
-        if next((os.environ[name] for name in LOCAL_RANK if name in os.environ), "0") == "0":
-            raise  # once on each machine that lacks it
-        return 0
+    except ImportError as error:
+        return without_mpi(error)
     number, started = launched()
     if ranks.size > 1 or started == 1:
         with suppress(Stopped), ranks.together():
@@ -44,6 +43,18 @@ def main(args: Namespace) -> int:
         advice = "start them with the mpiexec of the MPI library that mpi4py loads"
         raise UsageError(f"{started} ranks were started, but each finds itself alone: {advice}")
     return 0
+
+
+def without_mpi(error: ImportError) -> int:
+    """Say what to install, once on each machine that lacks it."""
+    if next((os.environ[name] for name in LOCAL_RANK if name in os.environ), "0") != "0":
+        return 0
+    say(error)
+    if os.environ.get("MPI_LOCALNRANKS") not in (None, os.environ.get("PMI_SIZE")):
+        # Other machines may have MPI, and wait for this rank. MPICH ends them only if it dies of a signal.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+    return 1
 
 
 def run(ranks: Ranks, args: Namespace) -> None:
@@ -56,22 +67,21 @@ def run(ranks: Ranks, args: Namespace) -> None:
     outline = reader.outline
     if not shares.has_work(ranks, outline.shape[1]):
         return
-    block = make_block(ranks, reader, settings, args.halo, args.generations)
-    with block:
+    with make_block(ranks, reader, settings, args.halo, args.generations) as block:
         format = table.output_format(args.output or "-", args.to)
         in_parallel = args.output is not None and all_can_write(ranks, args.output, format)
         with ExitStack() as stack:
             viewers: list[Viewer] = [partial(text.show, mode)] if mode in ("all", "population") else []
             watched, silent = bool(viewers) or animated, not viewers and ranks.rank == 0
             viewers += map(stack.enter_context, animations)
-            view = partial(show, outline, viewers, mode == "all" or animated)
+            view = partial(show, outline=outline, viewers=viewers, with_cells=mode == "all" or animated)
             seconds = watch(block, args.generations, args.every, [view] if watched else [], progress=silent)
         if mode == "last":
-            show(outline, [partial(text.show, mode)], True, block)
+            show(block, outline, [partial(text.show, mode)])
         if in_parallel:
             write_own(block, outline.shape, args.output, format)
         elif args.output is not None:
-            show(outline, [lambda game: boards.write(args, game, outline.format)], True, block)
+            show(block, outline, [lambda game: boards.write(args, game, outline.format)])
     if args.verbose:
         report(block, outline, seconds)
 
@@ -107,7 +117,7 @@ def notices_once(ranks: Ranks) -> Iterator[None]:
         notice(message)
 
 
-def show(outline: Outline, viewers: list[Viewer], with_cells: bool, block: Game) -> None:
+def show(block: Game, outline: Outline, viewers: list[Viewer], with_cells: bool = True) -> None:
     """Every rank sends its part, and rank 0 shows the whole."""
     assert isinstance(block, Block)
     if game := whole(block, outline.shape, with_cells):

@@ -49,7 +49,8 @@ class Reader:
         outline = None
         if ranks.rank == 0:
             with self._naming_the_file():
-                outline = None if invert else self._from_header(format, request)  # it is for pictures
+                if not invert:  # only a picture takes --invert, and `read_whole` will say so
+                    outline = self._from_header(format, request)
                 outline = outline or self._from_board(read_whole())
         self.outline = cast(Outline, ranks.broadcast(outline))
 

@@ -59,12 +59,14 @@ def write_own(block: Block, shape: tuple[int, int], path: str, format: str) -> N
             temporary.write(header)
             temporary.flush()
             name = temporary.name
-        name = ranks.broadcast(name)
+        name, failure = ranks.broadcast(name), None
         try:
             with open(name, "r+b") as file:  # never "w", which would bring it back after rank 0 removed it
                 layout.write(file, block.share.columns, block.own_cells())
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise OSError(error.errno, error.strerror, path) from None
-        ranks.gather(None)
+            # Rank 0 decides. If it has given up and removed the file, this is not the error to report.
+            failure = error
+        if failure := next(filter(None, ranks.gather(failure)), None):
+            raise failure
