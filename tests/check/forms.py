@@ -222,6 +222,7 @@ FORMS = {
         "one neighbour twice": neighbourhood([*AROUND[1:], AROUND[-1]]),
         "one cell flipped": flip_one_cell,
         "row 4 dead": only(lambda rows, cols: np.arange(rows) != 4, "cleared"),
+        "half left blank": only(lambda rows, cols: np.s_[:, : cols // 2], "cleared"),
         "never swapped": lambda cells, game: cells,
         "never cleared": lambda cells, game: right(cells, game) | game.spare,
         "two ticks": lambda cells, game: right(right(cells, game), game),

@@ -69,6 +69,16 @@ def test_missing_neighbour_is_not_in_place_under_a_rule_where_every_live_cell_ch
     assert judge(student, "seeds").finding.cause == "unknown"
 
 
+def test_wrong_corner_is_no_remainder():
+    student = program(FORMS["wrong-edges"]["torus without corners"], "seeds", "wrap")
+    assert judge(student, "seeds", "wrap").finding.cause != "remainder"
+
+
+def test_frozen_board_is_no_seam_where_narrow_stripes_would_freeze_too():
+    student = program(FORMS["unknown"]["never swapped"], "lifewithoutdeath")
+    assert judge(student, "lifewithoutdeath").finding.cause == "unknown"
+
+
 def test_inverted_picture_is_not_another_rule():
     student = program(right, style=lambda boards: text_of(1 - boards[-1]))
     assert judge(student).finding.cause == "unknown"
@@ -131,6 +141,17 @@ def test_threads_that_work_in_place_are_told_so_though_their_answers_vary():
         return column_at_a_time(cells[:, ::turn], game)[:, ::turn]
 
     assert judge(program(either_way)).finding.cause == "in-place"
+
+
+def test_late_worker_that_reads_new_cells_is_a_race():
+    starts = itertools.cycle(range(30, 37))
+
+    def late(cells, game):
+        return np.where(
+            np.indices(cells.shape)[1] < next(starts), right(cells, game), column_at_a_time(cells, game)
+        )
+
+    assert judge(program(late)).finding.cause == "race"
 
 
 def test_headings_that_vary_are_no_race():

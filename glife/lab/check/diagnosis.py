@@ -47,9 +47,13 @@ def behind_race(examiner: Examiner, failure: Trial) -> Finding | None:
     if finding := run_causes.transposed(examiner, failure):
         return finding
     survey = None if failure.answer.fault else next(surveys(examiner, failure), None)
-    if survey and survey.only_near_edges(1):
+    if not survey:
+        return None
+    if survey.only_near_edges(1):
         return tick_causes.wrong_edges(examiner, survey)
-    return tick_causes.in_place(examiner, survey) if survey else None
+    # Without a barrier, too, some cells are read after their update. But then some stripe comes out right.
+    everywhere = all(survey.wrong[0].any(axis).mean() > 0.9 for axis in (ROWS, COLUMNS))
+    return tick_causes.in_place(examiner, survey) if everywhere and survey.generation == 1 else None
 
 
 def surveys(examiner: Examiner, failure: Trial) -> Iterator[Survey]:

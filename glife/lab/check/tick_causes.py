@@ -55,7 +55,7 @@ def wrong_rule(examiner: Examiner, survey: Survey) -> Finding | None:
 
 def remainder(examiner: Examiner, survey: Survey) -> Finding | None:
     """Some lines are never computed, and a board without that many lines comes out right."""
-    skipped = [survey.skipped_lines(axis) | last_band(survey.wrong_lines(axis)) for axis in (ROWS, COLUMNS)]
+    skipped = [survey.skipped_lines(axis) | last_band(survey, axis) for axis in (ROWS, COLUMNS)]
     even = tuple(int((~lines).sum()) for lines in skipped)
     if even == survey.shape or min(even) == 0 or not right_on(examiner, even, survey.generation):
         return None
@@ -64,10 +64,17 @@ def remainder(examiner: Examiner, survey: Survey) -> Finding | None:
     return Finding("remainder", f"{evidence} On a {size(even)} board it is right.")
 
 
-def last_band(wrong: Mask) -> Mask:
+def last_band(survey: Survey, axis: int) -> Mask:
     """The wrong lines, if they are just the last few. Memory that was never set shows no other pattern."""
+    wrong = survey.wrong_lines(axis)
     count = int(wrong.sum())
-    return wrong if count < len(wrong) / 4 and wrong[-count:].all() else np.zeros_like(wrong)
+    at_end = count < len(wrong) / 4 and wrong[-count:].all()
+    return wrong if at_end and not scattered(survey, wrong) else np.zeros_like(wrong)
+
+
+def scattered(survey: Survey, wrong_lines: Mask) -> bool:
+    """Whether these lines only happen to hold a wrong cell or two."""
+    return bool(survey.places.sum() < 4 * wrong_lines.sum())
 
 
 def remainder_of_cells(examiner: Examiner, survey: Survey) -> Finding | None:
@@ -134,8 +141,7 @@ def stripe_seam(examiner: Examiner, survey: Survey) -> Finding | None:
     where = f"On a {size(survey.shape)} board the wrong cells lie along"
     for axis in (COLUMNS, ROWS):
         lines = survey.wrong_lines(axis)
-        scattered = survey.places.sum() < 4 * lines.sum()
-        if are_seams(lines) and not scattered:
+        if are_seams(lines) and not scattered(survey, lines):
             return Finding("stripe-seam", f"{where} {name_lines(axis, lines)}. The rest is right.")
 
     # Tiles have seams both ways, so every line holds a wrong cell. The seams hold far more.
@@ -163,7 +169,8 @@ def narrow_stripes(examiner: Examiner, survey: Survey) -> Finding | None:
         for width in (1, 2):
             stripes = np.split(survey.before[0], range(width, survey.shape[axis], width), axis)
             replay = np.concatenate([alone(stripe) for stripe in stripes], axis)
-            if replay.any() and np.array_equal(replay[1:-1, 1:-1], survey.found[INSIDE][0]):
+            telling = replay.any() and not np.array_equal(replay, survey.before[0])
+            if telling and np.array_equal(replay[1:-1, 1:-1], survey.found[INSIDE][0]):
                 evidence = f"It acts as if stripes {width} {LINES[axis]}{'s' * (width > 1)} wide"
                 return Finding("stripe-seam", f"{evidence} could not see each other.")
     return None
@@ -172,7 +179,9 @@ def narrow_stripes(examiner: Examiner, survey: Survey) -> Finding | None:
 def in_place(examiner: Examiner, survey: Survey) -> Finding | None:
     """Whatever the order of the scan, each neighbour was read with either its old value or its new one."""
     at_seams = any(are_seams(survey.wrong_lines(axis)) for axis in (ROWS, COLUMNS))
-    if at_seams or survey.only_near_edges(2) or survey.wrong[INSIDE].sum() < 100:  # a few may fit by chance
+    # A few cells may fit by chance, and so does any part left blank: all its neighbours seem to have died.
+    wrongly_live = (survey.wrong & survey.found)[INSIDE].sum()
+    if at_seams or survey.only_near_edges(2) or wrongly_live < 50:
         return None
     if decided_by(survey, DIRECTIONS):  # new values would carry news from further off than one cell
         return None
