@@ -14,7 +14,7 @@ from glife.errors import BoardError, UsageError
 from glife.files import Path, replacing
 from glife.formats import table
 from glife.formats.board import Board
-from glife.formats.detect import detect
+from glife.formats.detect import format_of
 from glife.formats.request import MAX_CELLS, make_request
 from glife.formats.source import opened
 from glife.game import Game
@@ -105,7 +105,7 @@ def read_board(
         table.check_readable(format)
     try:
         with opened(path) as source:
-            format = format or detect(source, max_cells)
+            format = format or format_of(source, max_cells)
             if invert and format not in table.PICTURES:
                 raise UsageError("--invert applies only to PBM, PGM and PNG pictures")
             board = table.reader(format)(source, request)

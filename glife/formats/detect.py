@@ -22,7 +22,7 @@ FOREIGN = {
 }
 
 
-def detect(source: Source, max_cells: int) -> str:
+def format_of(source: Source, max_cells: int) -> str:
     size = GLANCE
     while True:
         start = source.peek(size)
