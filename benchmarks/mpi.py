@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -121,7 +122,7 @@ def model(folder: Path, runs: int, cols: int = 512, exchanges: int = 20) -> None
 
 
 def main() -> None:
-    parts = {"speed": speed, "memory": memory, "model": model}
+    parts: dict[str, Callable[[Path, int], None]] = {"speed": speed, "memory": memory, "model": model}
     parser = ArgumentParser(description="Ranks against threads, and a cost model for a cluster.")
     parser.add_argument("--runs", type=int, default=5, help="runs of each contender (default: 5)")
     parser.add_argument("--only", choices=parts)

@@ -15,7 +15,7 @@ from glife.cluster.shares import columns_of
 from glife.errors import BoardError, UsageError, notice
 from glife.files import is_regular
 from glife.formats import Board, native, npy
-from glife.formats.detect import detect
+from glife.formats.detect import format_of
 from glife.formats.request import Request, count, in_words
 from glife.formats.source import PATIENCE, opened
 from glife.formats.text import Text
@@ -73,7 +73,7 @@ class Reader:
         header: native.Header | npy.Header | None = None
         with suppress(OSError, BoardError), open(self._path, "rb") as file, opened(self._path) as source:
             gzipped = file.peek().startswith(b"\x1f\x8b")
-            format = format or detect(source, request.max_cells)
+            format = format or format_of(source, request.max_cells)
             if format == "native":
                 header = native.read_header(Text(source, ".#").lines())
                 found = None if gzipped else raster.of_native(file, header)
