@@ -27,6 +27,11 @@ class Notice(UserWarning):
     """The job goes on, but not quite as the user may think. The command prints it as one line."""
 
 
+def one_line(text: object) -> str:
+    """Escape the line ends and control characters that a file or its name may hold."""
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(text))
+
+
 def notice(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
 

@@ -21,6 +21,15 @@ def enlarge(cells: Cells, factor: int) -> Cells:
     return cells.repeat(factor, axis=1).repeat(factor, axis=0)
 
 
+def densities(cells: Cells, down: int, across: int) -> np.typing.NDArray[np.float64]:
+    """The share of live cells in each block of this height and width."""
+    rows, cols = cells.shape
+    tops, lefts = np.arange(0, rows, down), np.arange(0, cols, across)
+    live = np.array([np.add.reduceat(cells[top : top + down].sum(axis=0), lefts) for top in tops], float)
+    live /= np.outer(np.diff(tops, append=rows), np.diff(lefts, append=cols))
+    return live
+
+
 def shrink(cells: Cells, factor: int) -> Cells:
     """Make a pixel of each square of cells. It is lit if the square has life, and is as full as the board.
 
@@ -28,11 +37,8 @@ def shrink(cells: Cells, factor: int) -> Cells:
     """
     if factor == 1:
         return cells
-    rows, cols = cells.shape
-    tops, lefts = np.arange(0, rows, factor), np.arange(0, cols, factor)
-    live = np.array([np.add.reduceat(cells[top : top + factor].sum(axis=0), lefts) for top in tops])
-    areas = np.outer(np.diff(tops, append=rows), np.diff(lefts, append=cols))
-    return np.asarray((live > 0) & (live / areas >= live.sum() / cells.size), np.uint8)
+    shares = densities(cells, factor, factor)
+    return np.asarray((shares > 0) & (shares >= np.count_nonzero(cells) / cells.size), np.uint8)
 
 
 def shrinkage(shape: tuple[int, ...], height: int = LARGE, width: int = LARGE) -> int:

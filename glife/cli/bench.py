@@ -7,8 +7,6 @@ from argparse import ArgumentParser, Namespace
 
 from glife.cli import boards
 from glife.cli.options import add_rule_flags, list_of, positive, positive_or_auto
-from glife.errors import UsageError
-from glife.files import check_writable
 from glife.formats import Board
 from glife.formats.request import make_request
 from glife.lab.bench import report
@@ -17,8 +15,8 @@ from glife.lab.bench.results import Record, findings
 from glife.lab.bench.sweep import Sweep, soup_shape
 from glife.lab.bench.timing import RUNS, Bench
 from glife.patterns import soup
-from glife.views.export import write_text
-from glife.views.figure import check_plot, save_figure
+from glife.views.export import check_results, write_text
+from glife.views.figure import save_figure
 
 EXAMPLES = """
   glife bench --plot widths.png
@@ -46,11 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    for path in (args.json, args.csv, args.markdown):
-        if path is not None:
-            check_writable(path)
-    if args.plot is not None:
-        check_plot(args.plot)
+    check_results(args.file, [args.json, args.csv, args.markdown], args.plot)
     board = soup_for(args) if args.file is None else boards.read(args)
     rows, cols = board.cells.shape
     bench = Bench(board, Sweep((rows, cols), args.slice_width, args.workers, args.schedule, args.kernel))
@@ -65,8 +59,7 @@ def main(args: Namespace) -> int:
 
 
 def soup_for(args: Namespace) -> Board:
-    if args.format or args.invert:
-        raise UsageError("--format and --invert need a FILE")
+    boards.check_no_file(args)
     request = make_request(args.pad, args.size, args.max_cells, args.rule, args.edges)
     return request.apply(Board(soup(request.size or soup_shape(args.kernel)), "B3/S23", "dead"))
 

@@ -39,6 +39,12 @@ def read(args: Namespace) -> Board:
         raise UsageError(f"cannot open {args.file}: {error.strerror}") from None
 
 
+def check_no_file(args: Namespace) -> None:
+    """For a command that makes a soup when it is given no FILE."""
+    if args.format or args.invert or args.pad is not None or args.max_cells != MAX_CELLS:
+        raise UsageError("--format, --pad, --invert and --max-cells apply only to a FILE")
+
+
 def add_writing_flags(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("writing the board").add_argument
     flag("-o", dest="output", metavar="FILE", help="write the last board here; - is standard output")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType, TracebackType
 
-from glife.errors import Notice, UsageError
+from glife.errors import Notice, UsageError, one_line
 
 PATIENCE = 3  # seconds after Ctrl-C from which another one stops waiting for a student's kernel
 
@@ -20,11 +20,9 @@ class Terminated(KeyboardInterrupt):
 
 
 def say(message: object) -> None:
-    """One line, whatever characters a file or its name holds."""
-    line = "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(message))
     if sys.stderr is not None:
         with suppress(OSError):
-            sys.stderr.write(f"glife: {line}\n")
+            sys.stderr.write(f"glife: {one_line(message)}\n")
             sys.stderr.flush()
 
 

@@ -4,15 +4,14 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from glife.cli import boards
-from glife.cli.options import fraction, natural, size
+from glife.cli.options import fraction, natural
 from glife.errors import UsageError
-from glife.files import check_writable
 from glife.formats import Board
-from glife.formats.request import MAX_CELLS
 from glife.lab import survey_report as report
 from glife.lab.survey import CLASSICS, choose_rules, survey
 from glife.patterns import soup
-from glife.views.figure import check_plot, save_figure
+from glife.views.export import check_results
+from glife.views.figure import save_figure
 
 EXAMPLES = """
   glife measure 1000
@@ -24,23 +23,21 @@ EXAMPLES = """
 def add_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument
     flag("generations", type=natural, metavar="GENERATIONS", help="how long each rule runs")
-    flag(
-        "file", nargs="?", metavar="FILE", help="the board; - is standard input (default: a soup on a torus)"
-    )
+    flag("file", nargs="?", metavar="FILE", help="the board (default: a soup of --size, or 128x128)")
     rules = f"a B/S rule or a name; repeat it to compare (default: {', '.join(CLASSICS)})"
     flag("--rule", dest="rules", action="append", metavar="RULE", help=rules)
-    flag("--size", type=size, metavar="ROWSxCOLS", help="of the soup (128x128), or a board to centre FILE on")
     flag("--fill", type=fraction, metavar="F", help="the share of the soup's cells that live (default: 0.5)")
     flag("--seed", type=natural, metavar="N", help="the same seed gives the same soup (default: 0)")
     flag("--csv", metavar="FILE", help="write every generation here; - prints it in place of the table")
     flag("--plot", metavar="FILE", help="draw every generation, as .svg or .png")
-    parser.set_defaults(format=None, pad=None, invert=False, max_cells=MAX_CELLS, edges=None)
+    boards.add_reading_flags(parser)
+    parser.set_defaults(edges=None)
 
 
 def main(args: Namespace) -> int:
     rules = choose_rules(args.rules)
     args.rule = args.rules and args.rules[0]  # it replaces the file's own, even one that is not supported
-    check_outputs(args)
+    check_results(args.file, [args.csv], args.plot)
     board, source = choose_board(args)
     runs = survey(board, rules, args.generations)
     title = report.title(source, board, args.generations)
@@ -53,19 +50,10 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def check_outputs(args: Namespace) -> None:
-    if args.csv is not None:
-        check_writable(args.csv)
-    if args.plot is not None:
-        check_plot(args.plot)
-    files = [os.path.realpath(name) for name in (args.file, args.csv, args.plot) if name and name != "-"]
-    if len(set(files)) < len(files):
-        raise UsageError("FILE, --csv and --plot must be different files")
-
-
 def choose_board(args: Namespace) -> tuple[Board, str]:
     """The board, and words for where it came from."""
     if args.file is None:
+        boards.check_no_file(args)
         fill, seed = 0.5 if args.fill is None else args.fill, args.seed or 0
         cells = soup(args.size or (128, 128), fill, seed)
         return Board(cells, "B3/S23", "wrap"), f"a soup (fill {fill:g}, seed {seed})"

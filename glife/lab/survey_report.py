@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from glife.errors import one_line
 from glife.files import replacing
 from glife.formats import Board
 from glife.lab.survey import CROWDED, MEASURES, RECORD, Run
@@ -35,11 +36,9 @@ DASHES = ("-", "--", "-.")  # a line shows through the next, where two rules agr
 
 
 def title(source: str, board: Board, generations: int) -> str:
-    """What was measured, in one line, whatever characters the name of its `source` holds."""
-    name = "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in source)
     rows, cols = board.cells.shape
     edges = "a torus" if board.edges == "wrap" else "dead edges"
-    return f"{counted(generations, 'generation')} of {name}: {rows}x{cols}, {edges}"
+    return f"{counted(generations, 'generation')} of {one_line(source)}: {rows}x{cols}, {edges}"
 
 
 def label(rule: Rule) -> str:

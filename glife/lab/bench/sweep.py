@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glife import schedules
 from glife.cpus import usable_cpus
-from glife.errors import notice
+from glife.errors import notice, one_line
 from glife.kernels.grids import Kernel
 from glife.tuning import Settings, find_kernel
 
@@ -47,7 +47,7 @@ class Sweep:
         self.kernels: dict[str, str | Kernel] = {}
         for name in kernels:
             kernel = Settings("life", "dead", 1, 1, "static", find_kernel(name)).plan(*shape, LONG_RUN).kernel
-            self.kernels[kernel if isinstance(kernel, str) else name] = kernel
+            self.kernels[kernel if isinstance(kernel, str) else one_line(name)] = kernel
         schedule_names = schedule_names or schedules.NAMES
         cols, cpus = shape[1], usable_cpus()
         ladder = {8**k for k in range(11) if 8**k < cols} | {-(-cols // cpus), cols}

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from glife.lab.trace.record import Span, Trace, thread_name
-from glife.views.scale import densities
+from glife.picture import densities
 from glife.views.table import table
 from glife.views.text import counted, duration, settings_of
 

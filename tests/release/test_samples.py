@@ -1,0 +1,60 @@
+"""Files that a release wrote. They must open in every later one, so never regenerate them."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import glife
+from glife.formats import table
+from glife.lab.bench import report
+from glife.lab.bench.plot import plot
+
+from support import cells_of, run
+
+SAMPLES = Path(__file__).parent / "samples"
+CELLS = cells_of(".#.. ..#. ###.")
+
+
+@pytest.mark.parametrize("format", table.WRITERS)
+def test_a_board_in_each_written_format_opens(format):
+    game = glife.load(SAMPLES / f"board.{'txt' if format == 'native' else format}")
+    assert np.array_equal(game.cells, CELLS)
+    assert (game.rule, game.edges) == (("B36/S23", "wrap") if format == "rle" else ("B3/S23", "dead"))
+
+
+def test_the_animation_opens():
+    with Image.open(SAMPLES / "board.gif") as image:
+        assert np.array_equal(np.asarray(image.convert("L").resize((4, 3), 0)) < 128, CELLS)
+
+
+def test_benchmark_results_still_make_a_report():
+    found = json.loads((SAMPLES / "bench.json").read_text())
+    assert [row[:4] for row in report.rows(found)[1:]] == [["numpy", "static", w, j] for w, j in ("41", "22")]
+    assert report.as_csv(found) == (SAMPLES / "bench.csv").read_text()
+    assert plot(found).axes[0].has_data()
+
+
+def fields(value, path=""):
+    """Every key of a JSON value, as a path."""
+    if isinstance(value, list):
+        return {field for item in value for field in fields(item, path)}
+    if isinstance(value, dict):
+        return {field for key, item in value.items() for field in fields(item, f"{path}/{key}")}
+    return {path}
+
+
+def test_new_results_and_traces_keep_every_field(tmp_path):
+    board = SAMPLES / "board.txt"
+    run("bench", board, "-w", 2, "--runs", 1, "--json", "bench.json", "--csv", "bench.csv", cwd=tmp_path)
+    run("trace", 1, board, "-o", "trace.json", cwd=tmp_path)
+    for name in ("bench.json", "trace.json"):
+        old, new = (fields(json.loads((folder / name).read_text())) for folder in (SAMPLES, tmp_path))
+        assert old <= new
+    old, new = (
+        next(csv.reader((folder / "bench.csv").read_text().splitlines())) for folder in (SAMPLES, tmp_path)
+    )
+    assert old == new[: len(old)]

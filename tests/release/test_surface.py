@@ -1,0 +1,82 @@
+"""The public names, arguments and flags. They may be added to, and never changed."""
+
+import inspect
+from importlib import import_module
+
+import pytest
+import regex
+
+import glife
+from glife.cli import COMMANDS
+from glife.cli.options import Parser
+
+from support import ROOT
+
+READING = "--format --pad --size --invert --max-cells"
+THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
+FLAGS = {
+    "run": f"{READING} {THREADS} -v --version --print --every --play --fps -o --to --mpi --halo",
+    "new": "--size --fill --seed -o",
+    "bench": f"{READING} {THREADS} --generations --runs --json --csv --markdown --plot",
+    "trace": f"{READING} {THREADS} -o",
+    "demo": "",
+    "check": "--rule --edges --timeout --json",
+    "measure": f"{READING} --rule --fill --seed --csv --plot",
+}
+SIGNATURES = {
+    "Game": "cells, rule='B3/S23', edges='dead', *, slice_width=None, workers=None, schedule='static', "
+    "kernel='auto'",
+    "Game.run": "self, generations",
+    "Game.prepare": "self, generations",
+    "load": "path, *, format=None, pad=None, size=None, invert=False, max_cells=4294967296, rule=None, "
+    "edges=None, slice_width=None, workers=None, schedule='static', kernel='auto'",
+    "save": "game, path, *, format=None",
+    "CA2D": "births, survivals, state=None, shape=(128, 128), fill=0.5, memory=256, rng=None",
+    "CA2D.life": "shape=(128, 128), state=None, **kwargs",
+    "CA2D.run": "self, steps",
+    "CA2D.play": "self, interval=30",
+    "measures.block_entropy": "data, k=1",
+    "measures.entropy_rate": "data, k=2",
+    "measures.mutual_information": "data, distance=1",
+    "measures.lz_complexity": "data",
+}
+
+
+def members(thing):
+    return " ".join(name for name in dir(thing) if not name.startswith("_"))
+
+
+def test_names():
+    assert sorted(glife.__all__) == ["BoardError", "CA2D", "Game", "load", "save"]
+    assert {f"measures.{name}" for name in glife.measures.__all__} == {
+        n for n in SIGNATURES if "measures" in n
+    }
+    assert (glife.stripes.__all__, glife.stripes.BOARD_SLICE_WIDTH) == (["BOARD_SLICE_WIDTH"], None)
+    assert members(glife.Game([[1]])) == (
+        "cells close edges generation kernel population prepare rule run schedule shape slice_width stripes "
+        "tick workers"
+    )
+    assert members(glife.CA2D.life((2, 2))) == (
+        "births evolve history life memory play population run shape state survivals"
+    )
+    assert issubclass(glife.BoardError, ValueError)
+    assert {"line", "column"} <= set(vars(glife.BoardError("cause")))
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_arguments(name):
+    thing = glife
+    for part in name.split("."):
+        thing = getattr(thing, part)
+    bare = [p.replace(annotation=p.empty) for p in inspect.signature(thing).parameters.values()]
+    assert str(inspect.Signature(bare)) == f"({SIGNATURES[name]})"
+
+
+@pytest.mark.parametrize("command", ["run", *COMMANDS])
+def test_flags_are_pinned_and_documented(command):
+    parser = Parser("glife", "", "")
+    import_module(f"glife.cli.{command}").add_arguments(parser)
+    flags = {flag for action in parser._actions for flag in action.option_strings} - {"-h", "--help"}
+    assert flags == set(FLAGS[command].split())
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    assert flags <= set(regex.findall(r"`(--?[a-z-]+)", manual))
