@@ -33,19 +33,16 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a half-built fun
     )
 
 
-def _raw(value: Value | int | Sequence[int], kind: ir.Type = WORD) -> ir.Value:
+def _raw(value: Value | int, kind: ir.Type = WORD) -> ir.Value:
     return value.raw if isinstance(value, Value) else kind(value)
 
 
-def _operator(instruction: str, *how: str) -> Callable[[Value, Value | int | Sequence[int]], Value]:
+def _operator(instruction: str, *how: str) -> Callable[[Value, Value | int], Value]:
     return lambda a, b: Value(getattr(_code, instruction)(*how, a.raw, _raw(b, a.raw.type)))
 
 
 class Value:
-    """A 64-bit word, a vector of words or a truth value, known only at run time.
-
-    Beside a vector, a number stands for that number in every lane, and a list gives one for each.
-    """
+    """A word, a vector of words or a truth value, known only at run time. A number fills every lane."""
 
     def __init__(self, raw: ir.Value) -> None:
         self.raw = raw
@@ -62,16 +59,9 @@ class Value:
     def __bool__(self) -> bool:
         raise TypeError("not known until run time: use `when`")
 
-    def lanes(self, order: Sequence[int]) -> Value:
-        """This vector's lanes in another order."""
-        return Value(_code.shuffle_vector(self.raw, self.raw, ir.VectorType(INT32, len(order))(order)))
-
-    def rotate_left(self, bits: Sequence[int]) -> Value:
-        """Rotate each lane of this vector by its own number of bits."""
-        kind = self.raw.type
-        signature = ir.FunctionType(kind, [kind] * 3)
-        funnel = _code.module.declare_intrinsic(f"llvm.fshl.v{kind.count}i64", fnty=signature)
-        return Value(_code.call(funnel, [self.raw, self.raw, kind(bits)]))
+    def mix(self, other: Value, lanes: Sequence[int]) -> Value:
+        """A vector of these lanes. The lanes of `other` are numbered on from this vector's."""
+        return Value(_code.shuffle_vector(self.raw, other.raw, ir.VectorType(INT32, len(lanes))(lanes)))
 
 
 class Memory:
@@ -92,6 +82,11 @@ class Memory:
 
     def vector(self, index: Value, lanes: int) -> Value:
         return Value(_code.load(self._at(index, ir.VectorType(self._word, lanes)), align=self._bytes))
+
+    def stream(self, index: Value, vector: Value) -> None:
+        """Store an aligned vector past the cache. Other threads see it after this one's next atomic step."""
+        store = _code.store(vector.raw, self._at(index, vector.raw.type), align=32)
+        store.set_metadata("nontemporal", _code.module.add_metadata([INT32(1)]))
 
     def prefetch(self, index: Value) -> None:
         """Ask for a cache line ahead of time. Any address is safe."""

@@ -1,5 +1,6 @@
 """What the user asked for, and what `auto` makes of the rest. docs/performance.md has the measurements."""
 
+import math
 import operator
 from functools import cache
 from typing import NamedTuple
@@ -13,15 +14,15 @@ from glife.rule import Rule, parse_rule
 EDGES = ("dead", "wrap")
 
 # Loading LLVM and compiling takes about as long as the numpy kernel takes for this many cells,
-WORTH_COMPILING = 300_000_000
+WORTH_COMPILING = 200_000_000
 # and one generation of that kernel has a fixed cost of about this many.
 GENERATION_COST = 100_000
 
-# The cells that one more worker must get in each generation to repay its hand-over and barrier.
-WORTH_A_WORKER = {
-    "python": {"static": 500, "pool": 500, "spawn": 1_000},
-    "numpy": {"static": 1_000_000, "pool": 1_000_000, "spawn": 2_000_000},
-    "simd": {"static": 25_000, "pool": 6_000_000, "spawn": 12_000_000},
+# What each worker adds to a generation, in hand-over and barrier, as the cells it could have computed.
+WORKER_COST = {
+    "python": {"static": 100, "pool": 100, "spawn": 200},
+    "numpy": {"static": 300_000, "pool": 400_000, "spawn": 800_000},
+    "simd": {"static": 12_000, "pool": 3_000_000, "spawn": 10_000_000},
 }
 PYTHON_STRIPE = 50_000  # cells; Ctrl-C waits for the stripes in hand
 
@@ -64,9 +65,7 @@ class Settings:
         if kernel == "auto":
             worth_it = generations * (rows * cols + GENERATION_COST) >= WORTH_COMPILING
             kernel = "simd" if worth_it and simd_loads() else "numpy"
-        workers = (
-            self.workers if self.workers and self.schedule != "spawn" else self._workers(kernel, rows * cols)
-        )
+        workers = self._workers(kernel, rows, cols)
         width = self.slice_width or even_width(cols, workers)
         if kernel == "python" and not self.slice_width:
             width = min(width, max(1, PYTHON_STRIPE // rows))
@@ -80,11 +79,17 @@ class Settings:
         elif self.workers and self.workers > plan.workers:
             notice(f"there are fewer stripes than workers, so {plan.workers} of the {self.workers} will run")
 
-    def _workers(self, kernel: str | Kernel, cells: int) -> int:
+    def _workers(self, kernel: str | Kernel, rows: int, cols: int) -> int:
+        """A generation takes cells / workers + cost * workers, which is least at the root of cells / cost."""
+        if self.workers and self.schedule != "spawn":
+            return self.workers
         if kernel == "python" and gil_is_on():
             return 1
-        worth = WORTH_A_WORKER[kernel if isinstance(kernel, str) else "numpy"][self.schedule]
-        return 1 if cells < 2 * worth else min(usable_cpus(), cells // worth)
+        if kernel == "simd":
+            rows = max(rows, 256 if rows > 64 else 8)  # unused bits cost as much as cells
+        cost = WORKER_COST[kernel if isinstance(kernel, str) else "numpy"][self.schedule]
+        best = round(math.sqrt(rows * cols / cost))
+        return 1 if best < 2 else min(best, usable_cpus())
 
 
 def even_width(cols: int, workers: int) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from glife import Game
-from glife.kernels.simd import gates
+from glife.kernels.simd import gates, sweeps
 from glife.rule import Rule, parse_rule
 
 from support import KERNELS, SCHEDULES, evolve, soup
@@ -57,6 +57,22 @@ def test_a_board_too_large_for_the_cache(kernel, edges):
     game = Game(cells, edges=edges, kernel=kernel, slice_width=700, workers=2)
     game.run(2)
     assert np.array_equal(game.cells, evolve(cells, 2, edges=edges))
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+@pytest.mark.parametrize("rows", [4096, 4100])
+def test_stores_that_go_past_the_cache(rows, edges, monkeypatch):
+    monkeypatch.setattr(sweeps, "LAST_CACHE", 0)
+    check(np.random.default_rng(rows), (rows, 37), edges, "simd", "static")
+
+
+@pytest.mark.parametrize("rows", [5, 12, 20, 50])
+def test_every_width_on_a_short_board(rows):
+    cells = soup(rows, 70)
+    for width in range(1, 40):
+        game = Game(cells, edges="wrap", kernel="simd", slice_width=width, workers=2)
+        game.run(3)
+        assert np.array_equal(game.cells, evolve(cells, 3, edges="wrap")), width
 
 
 @pytest.mark.parametrize("rule", ["B/S", "B012345678/S012345678", "B0/S", "B012345678/S", "B/S012345678"])

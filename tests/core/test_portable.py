@@ -24,7 +24,7 @@ def assembly(function, triple):
 
 @pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin"])
 def test_kernel_and_barrier_build_for_aarch64(triple):
-    for rows in (8, 200, 4000):
+    for rows in (8, 200, 4000, 20000):
         for rule, wrap in (("life", False), ("B0246/S157", True)):
             code = assembly(partial(stripe, parse_rule(rule), Layout(rows, 4000, wrap)), triple)
             assert ".16b" in code  # NEON

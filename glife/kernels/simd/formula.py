@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import Any, NamedTuple
 
 from glife.jit import Value
 from glife.rule import Rule
@@ -21,15 +21,13 @@ def where(holds: Callable[[int, int], object]) -> int:
     return sum(1 << k for k, situation in enumerate(SITUATIONS) if holds(*situation))
 
 
-@dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(NamedTuple):
     truth: int  # the situations in which it gives 1
     gates: int
     build: Callable[[Sequence[Value]], Value]
 
-    def join(self, gate: Callable[..., Value], other: Formula) -> Formula:
+    def join(self, gate: Callable[[Any, Any], Any], other: Formula) -> Formula:
         truth = gate(self.truth, other.truth)
-        assert isinstance(truth, int)
         for simpler in (ZERO, ONE, self, other):
             if simpler.truth == truth:
                 return simpler
@@ -43,7 +41,7 @@ def literals(k: int) -> tuple[Formula, Formula]:
 
 
 ZERO, ONE = Formula(0, 0, lambda xs: xs[0] & 0), Formula(ALWAYS, 0, lambda xs: xs[0] | -1)
-INPUTS = frozenset(range(5))
+INPUTS, EIGHTS = frozenset(range(5)), 4
 LITERALS = [literals(k) for k in sorted(INPUTS)]
 
 
@@ -54,7 +52,7 @@ def formula_for(rule: Rule) -> Formula:
         if not on or not off:
             return ONE if on else ZERO
         found = []
-        for k in inputs:
+        for k in {EIGHTS} & inputs or inputs:  # taking the eights first saves most of the search
             for x in LITERALS[k]:
                 # Solve the half where x is 0, then mend what that gets wrong where x is 1.
                 base = shortest(on & ~x.truth, off & ~x.truth, inputs - {k})

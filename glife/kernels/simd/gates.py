@@ -33,11 +33,9 @@ def add(first: Value, middle: Value, last: Value) -> Sum:
 
 
 def life(a: Sum, b: Sum, c: Sum, alive: Value) -> Value:
-    odd_ab, high_a = a.odd ^ b.odd, a.mixed ^ a.odd
-    odd, p = odd_ab ^ c.odd, high_a ^ b.mixed
-    q = odd ^ b.odd
-    near = (high_a & (b.mixed ^ b.odd)) ^ (q | (p | odd_ab))
-    return near & (odd | alive) & ~(p ^ (q & odd_ab) ^ c.mixed)
+    high_a, high_b, high_c = (line.odd ^ line.mixed for line in (a, b, c))
+    odd_ab, odd_ac, p = a.odd ^ b.odd, a.odd ^ c.odd, high_a ^ high_b ^ high_c
+    return ((odd_ac ^ b.odd) | alive) & ((high_a & high_b) ^ (p | c.mixed)) & ~((odd_ab | odd_ac) ^ p)
 
 
 def highlife(a: Sum, b: Sum, c: Sum, alive: Value) -> Value:

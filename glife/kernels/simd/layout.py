@@ -5,8 +5,8 @@ writes. One more column on each side holds what lies beyond the edge: nothing, o
 
 A column is V vectors of 256 bits, and the rows are dealt to them like cards: row r is at place r // V of
 vector r % V. The cells above a vector's cells are then simply the vector before it, with no shifting.
-Only the ends of the column need a shift, by one place. Place p is bit p // 4 of lane p % 4, which makes
-that shift two instructions. With V = 3:
+Only the ends of the column need a shift, by one place. Place p is bit p // 4 of lane p % 4, so that
+shift turns the lanes and moves the bits of just one. With V = 3:
 
     place         0   1   2   3   4  ...
     vector 0      0   3   6   9  12

@@ -4,18 +4,18 @@ A sweep moves along a line of vectors. It sums each with its two neighbours off 
 last sums in registers, so that every sum is made once and serves three cells.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from glife.jit import Memory, Value, Variables, span, when
+from glife.jit import Memory, Value, Variables, choose, span, when
 from glife.kernels.simd.gates import Gates, Sum, add, gates_for
 from glife.kernels.simd.layout import LANES, PLACES, Layout
 from glife.rule import Rule
 
 UNROLLED = 4  # vectors in one round of a loop
 CACHE_LINE = 8  # words
-AHEAD = 128  # words to prefetch ahead
-CACHED = 2**22  # cells; a board up to this size stays in the cache, where a prefetch only costs
+AHEAD = 384  # words to prefetch ahead
+NEAR_CACHE, LAST_CACHE = 2**22, 2**25  # the cells of a board whose grids fit a core's cache, and the CPU's
 
 
 def stripe(rule: Rule, layout: Layout, old: Value, new: Value, start: Value, stop: Value) -> None:
@@ -62,15 +62,24 @@ class Sweep(NamedTuple):
         """Several vectors to a column: down one column after another."""
         vectors, words = self.layout.vectors, self.layout.words
         looped = (vectors - 1) // UNROLLED * UNROLLED if vectors > 2 * UNROLLED else 0
+
+        def rest(top: Value, head: Three, foot: Three) -> Iterator[Three]:
+            for k in range(looped + 1, vectors):
+                yield foot if k == vectors - 1 and not looped else self.sideways(top + k * LANES)
+            yield Three(*map(self.below, head))
+
         for top in span(first, end, words):
             head, foot = self.sideways(top), self.sideways(top + (words - LANES))
             carried = Variables(*map(self.above, foot), *head)
             for at in span(top, top + looped * LANES, UNROLLED * LANES) if looped else ():
                 self.prefetch(at)
-                self.advance(at, carried, [self.sideways(at + (k + 1) * LANES) for k in range(UNROLLED)])
-            rest = [self.sideways(top + k * LANES) for k in range(looped + 1, vectors)]
-            self.advance(top + looped * LANES, carried, [*rest, Three(*map(self.below, head))])
-            self.write_ghost_rows(top)
+                self.advance(at, carried, (self.sideways(at + (k + 1) * LANES) for k in range(UNROLLED)))
+            self.advance(top + looped * LANES, carried, rest(top, head, foot))
+            if not self.streams:
+                self.write_ghost_rows(top)
+        if self.streams:  # reading a word that was just streamed would wait for the memory
+            for top in span(first, end, words):
+                self.write_ghost_rows(top)
 
     def across(self, first: Value, end: Value) -> None:
         """One vector to a column: from left to right, which shifts each vector only once."""
@@ -83,7 +92,7 @@ class Sweep(NamedTuple):
         rest = end - ((end - first) & (UNROLLED * LANES - 1))
         for low, high, count in ((first, rest, UNROLLED), (rest, end, 1)):
             for at in span(low, high, count * LANES):
-                self.advance(at, carried, [upright(at + (k + 1) * LANES) for k in range(count)])
+                self.advance(at, carried, (upright(at + (k + 1) * LANES) for k in range(count)))
                 for k in range(count):
                     self.write_ghost_rows(at + k * LANES)
 
@@ -98,41 +107,52 @@ class Sweep(NamedTuple):
             below = Sum(*(bits >> 1 | (bits << (rows - 1) & wrap) for bits in own.sum))
             self.new[at] = self.gates(own.sum, above, below, own.alive) & real_rows
 
-        with when(end - first >= lanes):
-            for at in span(first, end - lanes, lanes):
-                compute(at, lanes)
-            compute(end - lanes, lanes)  # it may overlap the vector before, and writes the same again
-        with when(end - first < lanes):
-            for at in span(first, end):
-                compute(at, 1)
+        # The widest vector that fits the stripe. The last may overlap the one before, and writes the same.
+        width = end - first
+        for columns in (2**k for k in range(lanes.bit_length())):
+            with when((width >= columns) & (width < (2 * columns if columns < lanes else 2**62))):
+                for at in span(first, end, columns):
+                    compute(choose(at + columns < end, at, end - columns), columns)
 
     def advance(self, at: Value, carried: Variables, ahead: Iterable[Three]) -> None:
-        """Write one vector for each that is read ahead. `carried` holds the first, and the one before."""
+        """Write one vector for each that is read ahead. `carried` holds the first, and the one before.
+
+        `ahead` is lazy: each vector is read just before it is needed, or the registers would run out.
+        """
+        store = self.new.stream if self.streams else self.new.__setitem__
         held = carried.get()
-        line = [Three(*held[:3]), Three(*held[3:]), *ahead]
-        for k in range(len(line) - 2):
-            before, here, after = line[k : k + 3]
+        before, here = Three(*held[:3]), Three(*held[3:])
+        for k, after in enumerate(ahead):
             a, b, c = (before, here, after) if k % 2 else (here, after, before)  # a pair shares a and b
-            self.new[at + k * LANES] = self.gates(a.sum, b.sum, c.sum, here.alive)
-        carried.set(*line[-2], *line[-1])
+            store(at + k * LANES, self.gates(a.sum, b.sum, c.sum, here.alive))
+            before, here = here, after
+        carried.set(*before, *here)
 
     def sideways(self, at: Value, lanes: int = LANES) -> Three:
         return three(*(self.old.vector(at + k * self.layout.words, lanes) for k in (-1, 0, 1)))
 
     def above(self, foot: Value) -> Value:
         """What lies above a column's first vector: its last vector, moved by one place."""
-        turned = foot.lanes([3, 0, 1, 2])
-        return turned.rotate_left([1, 0, 0, 0]) if self.layout.wrap else turned << [1, 0, 0, 0]
+        turned = foot.mix(foot, [3, 0, 1, 2])
+        # Shifting all lanes and keeping one is faster than a shift with a count for each lane.
+        shifted = turned << 1 | turned >> 63 if self.layout.wrap else turned << 1
+        return turned.mix(shifted, [4, 1, 2, 3])
 
     def below(self, head: Value) -> Value:
-        turned = head.lanes([1, 2, 3, 0])
-        return turned.rotate_left([0, 0, 0, 63]) if self.layout.wrap else turned >> [0, 0, 0, 1]
+        shifted = head >> 1 | head << 63 if self.layout.wrap else head >> 1
+        return head.mix(shifted, [1, 2, 3, 4])
+
+    @property
+    def streams(self) -> bool:
+        """A plain store first reads its cache line. For a board beyond the cache, that is wasted traffic."""
+        return self.layout.rows * self.layout.cols > LAST_CACHE and self.layout.vectors >= 16
 
     def prefetch(self, at: Value) -> None:
-        if self.layout.rows * self.layout.cols > CACHED:
+        if self.layout.rows * self.layout.cols > NEAR_CACHE:
             for word in range(AHEAD, AHEAD + UNROLLED * LANES, CACHE_LINE):
                 self.old.prefetch(at + (self.layout.words + word))
-                self.new.prefetch(at + word)
+                if not self.streams:
+                    self.new.prefetch(at + word)
 
     def write_ghost_rows(self, top: Value) -> None:
         for ghost, row in self.layout.ghost_rows().items():
