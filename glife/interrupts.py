@@ -7,23 +7,26 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+# Ctrl-C, a request to end, and the terminal closing
+ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
 
 @contextmanager
 def postponed(hurry: Callable[[BaseException], None] = lambda error: None) -> Iterator[None]:
-    """Hold back what the handlers of Ctrl-C and SIGTERM raise until the block ends.
+    """Hold back what the handlers of the `ENDING` signals raise until the block ends.
 
     `hurry` is told at once, so that it can make the block end soon.
     """
     if threading.current_thread() is not threading.main_thread():  # signals reach only that one
         yield
         return
-    handlers: dict[signal.Signals, Callable[[int, FrameType | None], Any]] = {}
+    handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
     raised: list[BaseException] = []
     holding = True
 
     def hold(number: int, frame: FrameType | None) -> None:
         try:
-            handlers[signal.Signals(number)](number, frame)
+            handlers[number](number, frame)
         except BaseException as error:
             if not holding:
                 raise
@@ -31,7 +34,7 @@ def postponed(hurry: Callable[[BaseException], None] = lambda error: None) -> It
             hurry(error)
 
     try:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in ENDING:
             if callable(handler := signal.getsignal(number)):
                 handlers[number] = handler
                 signal.signal(number, hold)

@@ -5,6 +5,8 @@ import sys
 from importlib import import_module
 
 from glife.cli.exits import guarded
+from glife.cli.launcher import launched
+from glife.errors import UsageError
 from glife.interrupts import postponed
 
 COMMANDS = ("new", "bench", "trace", "demo", "check", "measure")
@@ -23,7 +25,13 @@ def dispatch(argv: list[str]) -> int:
         command = import_module(f"glife.cli.{argv[0] if named else 'run'}")
     parser = Parser(f"glife {argv[0]}" if named else "glife", command.__doc__, command.EXAMPLES)
     command.add_arguments(parser)
-    status: int = command.main(parser.parse(argv[named:]))
+    try:
+        args = parser.parse(argv[named:])
+    except UsageError:
+        if "--mpi" in argv and launched()[0] > 0:  # all ranks have the same flags, and rank 0 reports them
+            return 0
+        raise
+    status: int = command.main(args)
     return status
 
 

@@ -11,12 +11,13 @@ from contextlib import suppress
 from types import FrameType, TracebackType
 
 from glife.errors import Notice, UsageError, one_line
+from glife.interrupts import ENDING
 
 PATIENCE = 3  # seconds after Ctrl-C from which another one stops waiting for a student's kernel
 
 
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, which cleans up just as Ctrl-C does."""
+class Signalled(KeyboardInterrupt):
+    """Ctrl-C, or another signal that cleans up just the same. Its argument is the signal's number."""
 
 
 def say(message: object) -> None:
@@ -44,12 +45,12 @@ def guarded(command: Callable[[], int]) -> int:
         return 141
     except KeyboardInterrupt as interrupt:
         _drop_output()
-        return 143 if isinstance(interrupt, Terminated) else 130
+        return 128 + int(interrupt.args[0] if isinstance(interrupt, Signalled) else signal.SIGINT)
     except (Exception, SystemExit) as error:
         _drop_output()
         return report(error)
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM):  # nothing is left to clean up
+        for number in ENDING:  # nothing is left to clean up
             signal.signal(number, signal.SIG_IGN)
 
 
@@ -90,7 +91,7 @@ def _catch_signals() -> None:
     def interrupt(number: int, frame: FrameType | None) -> None:
         if not first:
             first.append(time.monotonic())
-            raise Terminated if number == signal.SIGTERM else KeyboardInterrupt
+            raise Signalled(number)
         # A second signal must not cut the clean-up short. Only a kernel that never returns needs force.
         if time.monotonic() - first[0] > PATIENCE:
             if "glife.kernels.student" in sys.modules:
@@ -98,8 +99,8 @@ def _catch_signals() -> None:
             first.clear()
             interrupt(number, frame)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as a shell sets it for a background job
+    for number in ENDING:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup, or in a background job
             signal.signal(number, interrupt)
 
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from glife.cli import boards
 from glife.cli.exits import say
+from glife.cli.launcher import launched
 from glife.cli.options import thread_settings
-from glife.cli.run import choose_animations, launched
+from glife.cli.run import choose_animations
 from glife.cluster import shares
 from glife.cluster.block import Block
 from glife.cluster.ranks import Ranks, Stopped

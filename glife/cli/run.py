@@ -8,8 +8,6 @@ other commands (each has its own --help):
   glife check     test your own Life program
   glife measure   compare rules by population and information"""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
@@ -17,6 +15,7 @@ from functools import partial
 import glife
 from glife.cli import boards
 from glife.cli.exits import say
+from glife.cli.launcher import launched
 from glife.cli.options import (
     add_rule_flags,
     add_thread_flags,
@@ -38,13 +37,6 @@ EXAMPLES = """
   mpiexec -n 4 glife 1000 big.txt --mpi -o out.txt
 """
 
-# Where a launcher puts a rank's number and the number of ranks: MPICH or Intel MPI, Open MPI, and Slurm.
-LAUNCHERS = {
-    "PMI_RANK": "PMI_SIZE",
-    "OMPI_COMM_WORLD_RANK": "OMPI_COMM_WORLD_SIZE",
-    "SLURM_PROCID": "SLURM_STEP_NUM_TASKS",
-}
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "glife GENERATIONS FILE [options]"
@@ -64,8 +56,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("several machines").add_argument
     flag("--mpi", action="store_true", help="spread the columns over the ranks of mpiexec")
     flag("--halo", type=positive, metavar="K", help="exchange K columns every K generations (default: auto)")
-    if "--mpi" in sys.argv and launched()[0] > 0:  # all ranks have the same flags, and rank 0 reports them
-        parser.error = lambda message: sys.exit(0)  # type: ignore[method-assign]
 
 
 def main(args: Namespace) -> int:
@@ -99,15 +89,6 @@ def main(args: Namespace) -> int:
         say(text.settings_of(game))
         say(text.speed_of(game, seconds))
     return 0
-
-
-def launched() -> tuple[int, int]:
-    """This process's rank, and how many were started. It takes no MPI to find out."""
-    for names in LAUNCHERS.items():
-        rank, ranks = (os.environ.get(name, "") for name in names)
-        if rank.isdecimal() and ranks.isdecimal():
-            return int(rank), int(ranks)
-    return 0, 1
 
 
 def check_alone(args: Namespace) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from glife.cells import Cells
 from glife.errors import needs_extra
-from glife.interrupts import postponed
+from glife.interrupts import ENDING, postponed
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -130,7 +130,7 @@ def _start_mpi() -> "tuple[MPI.Intracomm, str]":
     mpi4py.rc.thread_level = "funneled"  # there are workers, but only the main thread calls MPI
     mpi4py.rc.recv_mprobe = False  # or a message that finds no memory is lost, and its sender waits for ever
     # Starting waits, deaf to Python's handlers, for ranks that the same Ctrl-C may have ended. Die with them.
-    numbers = [number for number in (signal.SIGINT, signal.SIGTERM) if callable(signal.getsignal(number))]
+    numbers = [number for number in ENDING if callable(signal.getsignal(number))]
     handlers = {number: signal.signal(number, signal.SIG_DFL) for number in numbers}
     try:
         from mpi4py import MPI

@@ -17,7 +17,7 @@ from glife.files import is_regular
 from glife.formats import Board, native, npy
 from glife.formats.detect import format_of
 from glife.formats.request import Request, count, in_words
-from glife.formats.source import PATIENCE, opened
+from glife.formats.source import opened
 from glife.formats.text import Text
 
 
@@ -170,17 +170,4 @@ def _native_bands(path: str) -> Iterator[Cells]:
     """`native.read`, but keeping no rows. So even a board that fits on no machine gets its faulty line."""
     with opened(path) as source:
         text = Text(source, ".#")
-        header = native.read_header(text.lines())
-        text.longest_line = max(header.rows, header.cols) + PATIENCE
-        blocks, height = text.blocks(), 0
-        for block in blocks:
-            if not height and native._looks_swapped(header, block, blocks):
-                found = f"{count(header.cols, 'row')} of {count(header.rows, 'cell')}"
-                raise BoardError(f"Rows and Cols look swapped: the board has {found}", header.rows_line)
-            band = native.read_rows(block, header.cols, f"line {header.cols_line} says Cols:{header.cols}")
-            height += len(band)
-            if height > header.rows:
-                break
-            yield band
-        if height != header.rows:
-            raise native._wrong_height(header, height, blocks)
+        yield from native.read_bands(text, native.read_header(text.lines()))

@@ -34,20 +34,27 @@ def read(source: Source, request: Request) -> Board:
     text = Text(source, ".#")
     header = read_header(text.lines())
     request.check(header.rows, header.cols)
-    text.longest_line = max(header.rows, header.cols) + PATIENCE
-    blocks = text.blocks()
     rows = Rows(header.cols, request)
+    for band in read_bands(text, header):
+        rows.add(band)
+    return Board(rows.cells(), format="native")
+
+
+def read_bands(text: Text, header: Header) -> Iterator[Cells]:
+    """The rows under the header, checked, some at a time."""
+    text.longest_line = max(header.rows, header.cols) + PATIENCE
+    blocks, height = text.blocks(), 0
     for block in blocks:
-        if not rows and _looks_swapped(header, block, blocks):
+        if not height and _looks_swapped(header, block, blocks):
             found = f"{count(header.cols, 'row')} of {count(header.rows, 'cell')}"
             raise BoardError(f"Rows and Cols look swapped: the board has {found}", header.rows_line)
         band = read_rows(block, header.cols, f"line {header.cols_line} says Cols:{header.cols}")
-        if len(rows) + len(band) > header.rows:
-            raise _wrong_height(header, len(rows) + len(band), blocks)
-        rows.add(band)
-    if len(rows) < header.rows:
-        raise _wrong_height(header, len(rows), blocks)
-    return Board(rows.cells(), format="native")
+        height += len(band)
+        if height > header.rows:
+            break
+        yield band
+    if height != header.rows:
+        raise _wrong_height(header, height, blocks)
 
 
 def read_grid(source: Source, request: Request) -> Board:

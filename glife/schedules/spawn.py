@@ -16,11 +16,10 @@ def spawn(job: Job) -> None:
         try:
             for stripe in job.stripes:
                 job.check()
-                thread = Thread(target=work, args=(stripe,), name="glife")
-                thread.start()
-                threads.append(thread)
+                threads.append(Thread(target=work, args=(stripe,), name="glife"))
+                threads[-1].start()
         finally:
-            for thread in threads:
+            for thread in filter(Thread.is_alive, threads):
                 thread.join()  # joining them all is the barrier
         job.check()
         job.grids.swap()

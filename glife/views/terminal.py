@@ -84,9 +84,7 @@ class Screen:
 
     def __enter__(self) -> "Screen":
         self.drawn_for: tuple[int, int] | None = None  # the window's size, while a frame is on it
-        numbers = [
-            getattr(signal, name) for name in ("SIGTSTP", "SIGQUIT", "SIGHUP") if hasattr(signal, name)
-        ]
+        numbers = [getattr(signal, name) for name in ("SIGTSTP", "SIGQUIT") if hasattr(signal, name)]
         self._caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
         for number in self._caught:
             signal.signal(number, self._step_aside)

@@ -122,7 +122,7 @@ def test_a_whole_run_on_a_terminal_without_utf8(env):
 
 
 @pytest.mark.parametrize(
-    ("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGQUIT", -3), ("SIGHUP", -1)]
+    ("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGQUIT", -3), ("SIGHUP", 129)]
 )
 def test_a_signal_restores_the_screen(name, status):
     with play(10**9, BOARDS / "glider.txt", "--kernel", "numpy") as session:

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import glife
+from glife.interrupts import ENDING
 
 from support import BOARDS, GLIFE, KERNELS, SCHEDULES, evolve, soup
 
@@ -41,7 +42,7 @@ def started(args, cwd):
         stdout=subprocess.PIPE,  # nobody reads it, so a run that prints is soon stuck in a write
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in ENDING],
     ) as process:
         try:
             wait_until(lambda: int(status_of(process, "SigCgt"), 16) >> signal.SIGTERM - 1 & 1)
@@ -87,7 +88,7 @@ def test_a_demo_ends_cleanly(name, tmp_path):
         assert process.returncode in (0, 130)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, 1], ids=["INT", "TERM", "HUP"])
 def test_the_target_is_untouched_and_the_generation_reached_is_saved(number, tmp_path):
     (tmp_path / "out.txt").write_text("precious")
     with started([FOR_EVER, BOARDS / "blinker.txt", "-o", "out.txt", "-j", 2], tmp_path) as process:

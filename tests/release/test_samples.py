@@ -19,6 +19,7 @@ SAMPLES = Path(__file__).parent / "samples"
 CELLS = cells_of(".#.. ..#. ###.")
 
 
+@pytest.mark.filterwarnings("ignore:this pattern was made")
 @pytest.mark.parametrize("format", table.WRITERS)
 def test_a_board_in_each_written_format_opens(format):
     game = glife.load(SAMPLES / f"board.{'txt' if format == 'native' else format}")
