@@ -23,7 +23,7 @@ bench: $(VENV)/has-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf $(VENV) build dist .*_cache .hypothesis
+	rm -rf $(VENV) build dist .*_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

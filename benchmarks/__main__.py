@@ -1,12 +1,12 @@
-"""Print the tables of docs/performance.md. It takes about ten minutes, and needs the machine to itself."""
+"""Print the tables of docs/performance.md. It takes some minutes, and needs the machine to itself."""
 
 from argparse import ArgumentParser
 
 from benchmarks import peers, tuning
 from glife.lab.bench.results import machine
 
-PARTS = [peers.lifealg, peers.others, peers.whole_process, tuning.scaling, tuning.auto]
-PARTS += [tuning.shapes_and_rules, tuning.widths, tuning.short_board, tuning.ca2d, tuning.memory]
+PARTS = [peers.lifealg, peers.others, peers.whole_process, peers.sparse, tuning.scaling, tuning.auto]
+PARTS += [tuning.shapes_and_rules, tuning.widths, tuning.short_board, tuning.ca2d, tuning.gil, tuning.memory]
 BY_NAME = {part.__name__: part for part in PARTS}
 
 parser = ArgumentParser("python -m benchmarks", description=__doc__)

@@ -8,12 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import regex
 
 import glife
 from benchmarks.race import GLIFE, WORK, Contender, plain_rate, process, race, rate, show, stepping_rate
 from glife.cells import Cells
 from glife.cpus import usable_cpus
-from glife.patterns import soup
+from glife.patterns import pattern, soup
 
 SIDES = (256, 1024, 4096, 16384)
 
@@ -72,7 +73,7 @@ def whole_process(args: Namespace) -> None:
     """Seconds for a whole process that prints every generation into the null device."""
     rows = []
     with TemporaryDirectory() as folder:
-        for shape, generations, rounds in (((32, 48), 3, 31), ((1024, 1024), 500, 1)):
+        for shape, generations, rounds in (((32, 48), 3, 31), ((1024, 1024), 500, 3)):
             glife.save(glife.Game(soup(shape)), path := Path(folder, "soup.txt"))
             contenders = {"glife": process(*GLIFE, generations, path)}
             if generations == 3:
@@ -83,3 +84,16 @@ def whole_process(args: Namespace) -> None:
             job = "{} generations of {}x{}".format(generations, *shape)
             rows += [[job, name, time, time / times["glife"]] for name, time in times.items()]
     show(["job", "program", "seconds", "over glife's"], rows)
+
+
+def sparse(args: Namespace) -> None:
+    """Seconds for a whole process that runs a Gosper gun for 16384 generations, beside Golly's HashLife."""
+    if not shutil.which("bgolly"):
+        return print("Skipped: install Golly.\n")
+    with TemporaryDirectory() as folder:
+        bounded, endless = Path(folder, "bounded.rle"), Path(folder, "endless.rle")
+        glife.save(glife.Game(np.pad(pattern("gosper-gun"), (0, 4100))), bounded)  # room for the gliders
+        endless.write_text(regex.sub(r":P\d+,\d+", "", bounded.read_text()))
+        ours = process(*GLIFE, 16384, bounded, "--print", "none")
+        theirs = process("bgolly", "-q", "-q", "-a", "HashLife", "-i", 16384, "-m", 16384, endless)
+        return show(["program", "seconds"], race({"glife": ours, "HashLife": theirs}, rounds=3).items())

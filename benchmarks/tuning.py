@@ -10,6 +10,7 @@ import numpy as np
 
 import glife
 from benchmarks.race import GLIFE, WORK, plain_rate, process, race, rate, seconds, show
+from glife.cpus import gil_is_on
 from glife.kernels.simd import compile_stripe
 from glife.kernels.simd.formula import formula_for
 from glife.patterns import soup
@@ -29,7 +30,8 @@ def scaling(args: Namespace) -> None:
             rounds=15,
         )
     show(
-        ["two workers over", "ratio"], [[name, rates["two workers"] / speed] for name, speed in rates.items()]
+        ["two workers over", "ratio"],
+        [[name, rates["two workers"] / speed] for name, speed in rates.items() if name != "two workers"],
     )
 
 
@@ -100,7 +102,7 @@ def short_board(args: Namespace) -> None:
             times = race({kernel: process(*run, kernel) for kernel in ("auto", "numpy")}, rounds=5)
             return [generations, times["numpy"] / times["auto"]]
 
-        show(["generations", "ratio"], map(row, (10, 300, 400, 3000)))
+        show(["generations", "ratio"], map(row, (10, 200, 250, 3000)))
 
 
 def ca2d(args: Namespace) -> None:
@@ -126,3 +128,9 @@ def memory(args: Namespace) -> None:
             return [generations, peak / 1e6, peak / 16384**2]
 
         show(["generations", "MB", "bytes a cell"], map(row, (1, 10, 1000)))
+
+
+def gil(args: Namespace) -> None:
+    """The python kernel on 96x96. Run this under a free-threaded Python too."""
+    rates = race({n: rate((96, 96), 20 * 96**2, kernel="python", workers=n) for n in (1, 2)})
+    show(["GIL", "two workers over one"], [["on" if gil_is_on() else "off", rates[2] / rates[1]]])

@@ -1,11 +1,9 @@
 """How many threads can really run at once."""
 
-import math
 import os
 import sys
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 
 def usable_cpus() -> int:
@@ -19,27 +17,30 @@ def gil_is_on() -> bool:
 
 
 @cache
-def quotas(root: Path = Path("/")) -> tuple[int, ...]:
+def quotas(root: str = "/") -> tuple[int, ...]:
     """Every CPU quota that Linux puts on this process, in CPUs, rounded to the nearest."""
     found = []
     for group in _control_groups(root):
         for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # cgroup v2, v1
-            try:
-                quota, period = map(int, " ".join((group / file).read_text() for file in files).split())
-            except (OSError, ValueError):  # no such file, or "max"
-                continue
-            if quota > 0:
-                found.append(max(1, math.floor(quota / period + 0.5)))
+            words = [word for file in files for word in _read(f"{group}/{file}").split()]
+            if len(words) == 2 and words[0].isdecimal():  # no limit is "max", or -1
+                found.append(max(1, round(int(words[0]) / int(words[1]))))
     return tuple(found)
 
 
-def _control_groups(root: Path) -> Iterator[Path]:
-    try:
-        lines = (root / "proc/self/cgroup").read_text(errors="surrogateescape").splitlines()
-    except OSError:
-        return
-    for line in lines:
+def _control_groups(root: str) -> Iterator[str]:
+    """The folders of this process's CPU groups, and of the groups above them."""
+    for line in _read(os.path.join(root, "proc/self/cgroup")).splitlines():
         _, controllers, name = line.split(":", 2)
         if not controllers or "cpu" in controllers.split(","):
-            group = Path(name.lstrip("/"))
-            yield from (root / "sys/fs/cgroup" / controllers / part for part in (group, *group.parents))
+            parts = [part for part in name.split("/") if part]
+            for depth in range(len(parts) + 1):
+                yield os.path.join(root, "sys/fs/cgroup", controllers, *parts[:depth])
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, errors="surrogateescape") as file:
+            return file.read()
+    except OSError:
+        return ""

@@ -1,7 +1,10 @@
 """The command line. Each command is a module with `EXAMPLES`, `add_arguments(parser)` and `main(args)`."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from glife.cli.exits import guarded
@@ -18,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
 
 def dispatch(argv: list[str]) -> int:
     named = bool(argv) and argv[0] in COMMANDS
-    with postponed():  # an interrupted import can fail in any way at all
+    with postponed(), lasting():  # an interrupted import can fail in any way at all
         import_numpy()
         from glife.cli.options import Parser
 
@@ -33,6 +36,17 @@ def dispatch(argv: list[str]) -> int:
         raise
     status: int = command.main(args)
     return status
+
+
+@contextmanager
+def lasting() -> Iterator[None]:
+    """What is imported lives until the end. Sparing it the garbage collector saves a tenth of a small job."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def import_numpy() -> None:

@@ -35,8 +35,8 @@ def load(
     max_cells: int = MAX_CELLS,
     rule: str | None = None,
     edges: str | None = None,
-    slice_width: int | None = None,
-    workers: int | None = None,
+    slice_width: int | str | None = None,
+    workers: int | str | None = None,
     schedule: str = "static",
     kernel: "str | Kernel" = "auto",
 ) -> Game:

@@ -20,7 +20,7 @@ from glife.schedules.job import Job
 from glife.stripes import partition
 from glife.views.progress import progress_bar
 
-RUNS = 5
+RUNS = 7
 RUN_TIME = 0.04  # seconds, roughly: a hundred times the cost of handing a run over
 FEWEST_RUNS = 3  # that say anything of the noise
 CLOSE = 0.03  # a difference below this is a tie, however steady the runs
