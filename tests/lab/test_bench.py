@@ -42,8 +42,14 @@ def test_the_figures_follow_from_the_times():
     assert figures == pytest.approx([5120, 2, 1, 2])
     assert report.conclusions(found)[-1] == (
         "Fastest was numpy, static, width 8, 2 workers, in a tie with 1 other: "
-        "2.00 times as fast as one worker on one stripe."
+        "2.00 (+/- 0.04) times as fast as one worker on one stripe."
     )
+    assert "more than the workers explain" not in report.as_text(found)
+
+
+def test_a_speedup_beyond_the_workers_is_questioned():
+    found = found_with({1: [8.0] * 3, 4: [0.5] * 3, 8: [0.3] * 3, 16: [1.0] * 3})
+    assert "more than the workers explain" in report.as_text(found)
 
 
 def test_no_winner_is_named_inside_the_noise_or_without_enough_runs():

@@ -1,5 +1,7 @@
 """A comparison's findings as text, Markdown and CSV."""
 
+import math
+
 import regex
 
 from glife.lab.bench.results import Record
@@ -104,4 +106,11 @@ def _lesson(results: list[Record]) -> list[str]:
     if best["workers"] > 1 and best["cpu_over_wall"] > 1.1:
         busy = f"one stripe kept 1 core busy, and the fastest setting {best['cpu_over_wall']:.1f}"
         sentences.append(f"Wide stripes leave cores idle: {busy}.")
-    return [*sentences, f"{fastest}: {best['speedup']:.2f} times as fast as one worker on one stripe."]
+    if best["speedup"] > 1.1 * best["workers"] > 1.1:
+        sentences.append(
+            "The speed-up is more than the workers explain. Either the smaller stripes fit a cache, or the "
+            "machine's speed swung: repeat with more --runs before you quote it."
+        )
+    doubt = best["speedup"] * math.hypot(best["spread"], baseline["spread"])
+    gain = f"{best['speedup']:.2f} (+/- {doubt:.2f}) times as fast as one worker on one stripe"
+    return [*sentences, f"{fastest}: {gain}."]
