@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from glife.cli.exits import guarded
@@ -20,6 +20,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def dispatch(argv: list[str]) -> int:
+    spare_bytecode()
     named = bool(argv) and argv[0] in COMMANDS
     with postponed(), lasting():  # an interrupted import can fail in any way at all
         import_numpy()
@@ -47,6 +48,15 @@ def lasting() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def spare_bytecode() -> None:
+    """Under a limit on file size, Python may cache half a module, which then fails in every later run."""
+    with suppress(ImportError):  # Windows has no such limit
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY:
+            sys.dont_write_bytecode = True
 
 
 def import_numpy() -> None:

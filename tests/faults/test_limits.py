@@ -34,6 +34,11 @@ WRITERS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def leave_the_bytecode_cache_alone(monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+
 def name(args):
     return " ".join(os.path.basename(str(arg)) for arg in args[:5]) if isinstance(args, list) else None
 
@@ -76,6 +81,13 @@ def test_a_size_limit_leaves_the_old_file_whole(args, target, tmp_path):
     done = run(*args, target, cwd=tmp_path, preexec_fn=limited(FSIZE=50))
     assert (done.returncode, done.stderr) == (1, f"glife: {target}: File too large\n")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_size_limit_does_not_break_later_runs(tmp_path):
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
+    assert run(0, GLIDER, env=cached).returncode == 0
+    for limit in (limited(FSIZE=50), None):
+        assert run(0, GLIDER, "-o", "-", "--to", "rle", env=cached, preexec_fn=limit).stderr == ""
 
 
 def test_a_read_only_home_and_working_directory(tmp_path):

@@ -107,7 +107,7 @@ def test_a_missing_library_is_reported_once(mpiexec, tmp_path):
 
 @pytest.mark.usefixtures("start")
 def test_ranks_of_a_foreign_launcher_are_refused():
-    code = "import sys, glife.cli.run as run; run.launched = lambda: (0, 4); sys.exit(run.glife.cli.main())"
+    code = "import sys, glife.cli.mpi; glife.cli.mpi.launched = lambda: (0, 4); sys.exit(glife.cli.main())"
     assert "4 ranks were started, but each finds itself alone" in refusal(python(code, 1, BOARD, "--mpi"), 2)
 
 

@@ -38,7 +38,7 @@ def test_ranks_on_one_machine_divide_its_cpus(here, limits, cpus):
 )
 def test_only_automatic_workers_are_held_to_the_ranks_cpus(asked, workers, monkeypatch):
     monkeypatch.setattr(tuning, "usable_cpus", lambda: 8)
-    monkeypatch.setitem(tuning.WORTH_A_WORKER, "numpy", {"static": 1, "spawn": 1})
+    monkeypatch.setitem(tuning.WORKER_COST, "numpy", {"static": 1, "spawn": 1})
     settings = {"slice_width": None, "workers": None, "schedule": "static", "kernel": "auto"} | asked
     assert Game(soup(4, 4000), **within(2, settings, (4, 4000), 1)).workers == workers
 
