@@ -9,14 +9,16 @@ from functools import cache
 import numpy as np
 
 from glife.cpus import usable_cpus
-from glife.jit import Compiled, Memory, Value, call, choose, repeat, span, when
+from glife.jit import Compiled, Memory, Value, Variables, call, choose, repeat, span, when
 from glife.schedules.job import Job
 from glife.stripes import deal
 
 # The words that the workers share. ARRIVED changes all the time, so it has a cache line to itself.
 # From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.
-ARRIVED, STOP, LIMIT, PATIENCE, WORKERS, SLEEPERS = 0, 16, 17, 18, 19, 20
+ARRIVED, STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, SLEEPERS = 0, 16, 17, 18, 19, 20, 21
 SPINS = 100_000  # some tens of microseconds, about what it costs to sleep and be woken
+CELLS_A_SPIN = 100  # at this rate a spin is a fraction of the worker's own computing, so always cheap
+FRESH_START = 256  # generations after which a worker tries a long spin again
 FOR_EVER = 2**62  # generations that no run will reach, and that fit in a word
 
 # CPython's own locks exist on every platform, need no GIL, and may be released by another thread.
@@ -29,7 +31,7 @@ _acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(
 ACQUIRE, RELEASE = (ctypes.cast(function, ctypes.c_void_p).value or 0 for function in (_acquire, _release))
 
 
-def barrier(shared: Memory, me: Value, target: Value) -> None:
+def barrier(shared: Memory, me: Value, target: Value, patience: Variables) -> None:
     """Count this worker in. Spin, then sleep, until the count, which only grows, reaches the target."""
     with when((shared.atomic("add", ARRIVED, 1) + 1).equals(target)):
         for flag in span(SLEEPERS, shared[WORKERS] * 2 + SLEEPERS, 2):
@@ -37,7 +39,10 @@ def barrier(shared: Memory, me: Value, target: Value) -> None:
                 call(RELEASE, shared[flag + 1])
     flag = me * 2 + SLEEPERS
     for spins in repeat(lambda _: shared.atomic_load(ARRIVED) < target):
-        with when(spins >= shared[PATIENCE]):
+        [limit] = patience.get()
+        with when(spins >= limit):
+            # Spinning did not help. Perhaps the late worker needs this very CPU, so spin less next time.
+            patience.set(choose(limit >> 1 < shared[FEWEST_SPINS], shared[FEWEST_SPINS], limit >> 1))
             shared.atomic("xchg", flag, 1)
             # Look again, or the wake-up could be lost.
             early = shared.atomic_load(ARRIVED) < target
@@ -52,6 +57,7 @@ def worker(
     kernel: Value, even: Value, odd: Value, start: Value, stop: Value, width: Value, words: Value, me: Value
 ) -> None:
     shared = Memory(words)
+    patience = Variables(shared[MOST_SPINS])
     for done in repeat(lambda done: done < shared.atomic_load(LIMIT)):
         flipped = (done & 1).equals(1)
         old, new = choose(flipped, odd, even), choose(flipped, even, odd)
@@ -60,7 +66,9 @@ def worker(
         # One worker decides, before the barrier, so that all stop after the same generation.
         with when(me.equals(0) & shared.atomic_load(STOP).equals(1)):
             shared.atomic("xchg", LIMIT, done + 1)
-        barrier(shared, me, (done + 1) * shared[WORKERS])
+        with when((done & FRESH_START - 1).equals(0)):
+            patience.set(shared[MOST_SPINS])
+        barrier(shared, me, (done + 1) * shared[WORKERS], patience)
 
 
 @cache
@@ -68,13 +76,14 @@ def compile_worker() -> Compiled:
     return Compiled(worker)
 
 
-def shared_words(workers: int, generations: int) -> "np.typing.NDArray[np.int64]":
+def shared_words(workers: int, generations: int, cells: int) -> "np.typing.NDArray[np.int64]":
     """What the workers of one run share. Its locks are freed with it."""
     shared = np.zeros(SLEEPERS + 2 * workers, np.int64)
     shared[LIMIT], shared[WORKERS] = min(generations, FOR_EVER), workers
     if workers > 1:
         # With more workers than CPUs, a spinner only keeps a late worker off its CPU.
-        shared[PATIENCE] = SPINS if workers <= usable_cpus() else 0
+        if workers <= usable_cpus():
+            shared[MOST_SPINS], shared[FEWEST_SPINS] = SPINS, min(SPINS, cells // workers // CELLS_A_SPIN)
         locks: list[int] = []
         weakref.finalize(shared, _free_locks, locks).atexit = False
         for _ in range(workers):
@@ -93,8 +102,8 @@ def _free_locks(locks: list[int]) -> None:
 
 
 def compiled_static(job: Job, executor: ThreadPoolExecutor, kernel: Compiled) -> None:
-    code, shared = compile_worker(), shared_words(job.workers, job.generations)
     old, new, width = job.grids.old, job.grids.new, len(job.stripes[0])
+    code, shared = compile_worker(), shared_words(job.workers, job.generations, cells=8 * old.nbytes)
     decided, all_started = threading.Event(), False
 
     # The compiled code holds raw addresses. This closure keeps what they point to alive while it runs.
