@@ -6,7 +6,7 @@ import pytest
 
 from glife.formats import Board
 from glife.lab.bench import report
-from glife.lab.bench.plot import plot, serial_share
+from glife.lab.bench.plot import plot, serial_share, width_lines
 from glife.lab.bench.results import findings
 from glife.lab.bench.sweep import Setting, Sweep
 from glife.lab.bench.timing import Bench, Timing, WrongBoard
@@ -55,7 +55,26 @@ def test_a_speedup_beyond_the_workers_is_questioned():
 def test_no_winner_is_named_inside_the_noise_or_without_enough_runs():
     noisy = found_with({1: [2.0] * 3, 4: [2.0] * 3, 8: [0.7, 0.9, 1.2], 16: [0.8, 1.0, 1.3]})
     assert "nothing beat one worker" in report.conclusions(noisy)[-1]
-    assert "3 runs or more" in report.as_text(found_with({1: [4.0], 4: [3.0], 8: [1.0], 16: [2.0]}))
+    single = found_with({1: [4.0], 4: [3.0], 8: [1.0], 16: [2.0]})
+    assert "3 runs or more" in report.as_text(single)
+    assert {result["rank"] for result in single["results"]} == {"fastest", "unclear"}
+    wild = found_with({1: [1.0, 3.0, 9.0], 4: [2.0] * 3, 8: [1.0] * 3, 16: [2.0] * 3})
+    assert [result["rank"] for result in wild["results"]] == ["slower", "unclear", "slower", "fastest"]
+
+
+def test_runs_too_short_to_time_are_pointed_out():
+    assert "raise --generations" in report.as_text(found_with(dict.fromkeys((1, 4, 8, 16), [1e-4] * 3)))
+
+
+def test_each_line_of_the_plot_is_named_for_the_workers_that_ran():
+    bench = bench_of(["auto"], workers=[1, 2, 4])
+    bench.measure(1, 1)
+    lines = width_lines(findings(bench)["results"])
+    assert {name: [result["workers"] for result in line] for name, line in lines.items()} == {
+        "1 worker": [1],
+        "2 workers": [2],
+        "4 workers": [4],
+    }
 
 
 def test_amdahls_fit_finds_a_known_share():

@@ -26,10 +26,10 @@ def plot(found: Record) -> Figure:
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     time_against_width(left, found)
     speedup_against_workers(right, found)
-    for axes in (left, right):
+    for axes, columns in ((left, 2), (right, 1)):
         axes.grid(alpha=0.25)
         legend = axes.legend(
-            fontsize=8, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=2
+            fontsize=8, frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=columns
         )
         for text in legend.get_texts():
             text.set_parse_math(False)  # a student's file name is text
@@ -53,13 +53,12 @@ def width_lines(family: list[Record]) -> dict[str, list[Record]]:
     """A line for each number of workers. Where stripes are too few for them, fewer run."""
     if family[0]["schedule"] == "spawn":
         return {"a thread to a stripe": family}
-    counts = {r["workers"] for r in family if r["workers"] < r["stripes"]} | {
-        max(r["workers"] for r in family)
-    }
-    return {
-        counted(count, "worker"): [r for r in family if r["workers"] == min(count, r["stripes"])]
-        for count in sorted(counts, reverse=True)
-    }
+    counts = {r["workers"] for r in family if r["workers"] < r["stripes"] or r["auto"]}
+    lines = {}
+    for count in sorted(counts | {max(r["workers"] for r in family)}, reverse=True):
+        line = [r for r in family if r["workers"] == (count if r["auto"] else min(count, r["stripes"]))]
+        lines["up to " * any(r["workers"] < count for r in line) + counted(count, "worker")] = line
+    return lines
 
 
 def time_against_width(axes: Axes, found: Record) -> None:
@@ -77,9 +76,10 @@ def time_against_width(axes: Axes, found: Record) -> None:
     ]
     if picked:
         axes.plot(*zip(*picked, strict=True), "ko", markersize=11, fillstyle="none", label="what auto picks")
-    for k, result in enumerate(result for result in results if result["baseline"]):
-        label = None if k else "one worker on one stripe"
-        axes.axhline(result["seconds_per_generation"] * 1e3, color="gray", linestyle=":", label=label)
+    for _, colour, family in families(found):
+        for result in (result for result in family if result["baseline"]):
+            label = f"{result['kernel']}, one worker on one stripe"
+            axes.axhline(result["seconds_per_generation"] * 1e3, color=colour, linestyle=":", label=label)
     axes.set(
         xlabel="slice width (columns)", ylabel="milliseconds for a generation", title="Time against width"
     )
@@ -87,6 +87,8 @@ def time_against_width(axes: Axes, found: Record) -> None:
     axes.set_yscale("log")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_major_formatter("{x:g}")
+    low, high = axes.get_ylim()
+    axes.yaxis.set_minor_formatter("{x:g}" if high < 10 * low else "")
 
 
 def speedup_against_workers(axes: Axes, found: Record) -> None:
@@ -97,13 +99,16 @@ def speedup_against_workers(axes: Axes, found: Record) -> None:
     for name, colour, family in families(found):
         ranked = sorted(family, key=lambda result: result["speedup"])
         best = {result["workers"]: result["speedup"] for result in ranked if result["workers"] <= most}
-        axes.plot(list(best), list(best.values()), "o", color=colour, label=name)
         # The law starts from this schedule's own single worker, and assumes a core for each.
         alone = best.get(1, 1.0)
         serial = serial_share({count: speedup / alone for count, speedup in best.items() if count <= cpus})
-        if serial is not None:
-            fit = alone / (serial + (1 - serial) / workers)
-            axes.plot(workers, fit, "--", color=colour, label=f"Amdahl, {serial:.0%} serial")
+        if serial == 1:
+            name += ": no gain, so no Amdahl fit"
+        elif serial is not None:
+            name += f": Amdahl fit, {serial:.0%} serial"
+            axes.plot(workers, alone / (serial + (1 - serial) / workers), "--", color=colour)
+        if best:
+            axes.plot(list(best), list(best.values()), "o", color=colour, label=name)
     if most > cpus:
         axes.axvline(cpus, color="black", linewidth=0.8, label="usable cores")
     axes.set(xlabel="workers", ylabel="speed-up at the best width", title="Speed-up against workers")

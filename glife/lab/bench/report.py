@@ -11,6 +11,7 @@ from glife.views.table import table
 from glife.views.text import amount, counted, duration, figures
 
 HEADINGS = "kernel,schedule,width,workers,generation,spread,cells/s,speed-up,efficiency,CPU/wall,note"
+SHORT_RUN = 0.002  # seconds; about ten hand-overs
 
 
 def as_text(found: Record) -> str:
@@ -78,6 +79,8 @@ def conclusions(found: Record) -> list[str]:
     timed = set(map(setting_of, found["results"]))
     untimed = [pick for pick in map(setting_of, found["auto_picks"]) if pick not in timed]
     sentences = [f"Not timed here, auto would pick: {pick}." for pick in untimed]
+    if min(min(result["seconds"]) for result in found["results"]) < SHORT_RUN:
+        sentences.append("Some runs are so short that starting them counts: raise --generations.")
     for kernel in dict.fromkeys(result["kernel"] for result in found["results"]):
         sentences += _lesson([result for result in found["results"] if result["kernel"] == kernel])
     return sentences
@@ -91,7 +94,8 @@ def _lesson(results: list[Record]) -> list[str]:
         return [f"Fastest was {setting_of(best)}, but it takes 3 runs or more to tell that from noise."]
     sentences = []
     worst = min(results, key=lambda result: result["speedup"])
-    if worst["speedup"] < 0.5 and worst["stripes"] > 1:
+    narrow = worst["stripes"] > (1 if worst["schedule"] == "spawn" else worst["workers"])
+    if worst["speedup"] < 0.5 and narrow:
         extra = (worst["seconds_per_generation"] - baseline["seconds_per_generation"]) / worst["stripes"]
         sentences.append(
             f"Narrow stripes pay overhead: {setting_of(worst)} took {figures(1 / worst['speedup'])} times "
@@ -106,7 +110,7 @@ def _lesson(results: list[Record]) -> list[str]:
     if best["workers"] > 1 and best["cpu_over_wall"] > 1.1:
         busy = f"one stripe kept 1 core busy, and the fastest setting {best['cpu_over_wall']:.1f}"
         sentences.append(f"Wide stripes leave cores idle: {busy}.")
-    if best["speedup"] > 1.1 * best["workers"] > 1.1:
+    if best["speedup"] > 1.1 * best["workers"]:
         sentences.append(
             "The speed-up is more than the workers explain. Either the smaller stripes fit a cache, or the "
             "machine's speed swung: repeat with more --runs before you quote it."

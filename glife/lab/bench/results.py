@@ -53,7 +53,7 @@ def findings(bench: Bench, complete: bool = True) -> Record:
                 "speedup": baseline.median / timing.median,
                 "efficiency": baseline.median / timing.median / setting.workers,
                 "cpu_over_wall": sum(timing.cpu_seconds) / sum(timing.seconds),
-                "rank": "fastest" if timing is best else "tie" if timing.ties(best) else "slower",
+                "rank": timing.rank_against(best),
             }
         )
     return {

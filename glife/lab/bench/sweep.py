@@ -65,8 +65,11 @@ class Sweep:
         self.baselines = {kernel: Setting(kernel, "static", cols, 1) for kernel in self.kernels}
         settings = {*self.baselines.values(), *(self._setting(*choice) for choice in asked)}
         self.settings = sorted(settings, key=self._order)
-        if workers and any(c[3] not in ("auto", self._setting(*c).workers) for c in asked):
-            notice("no setting has more workers than stripes, and spawn has one for each: see the table")
+        changed = {c[1] for c in asked if workers and c[3] not in ("auto", self._setting(*c).workers)}
+        if "spawn" in changed:
+            notice("spawn starts a thread for each stripe, whatever --workers says")
+        if changed - {"spawn"}:
+            notice("some widths give fewer stripes than workers; the table has the workers that ran")
 
     def _setting(self, kernel: str, schedule: str, width: int | str, workers: int | str) -> Setting:
         plan = Settings("life", "dead", width, workers, schedule, self.kernels[kernel]).plan(*self.shape, 0)

@@ -24,6 +24,7 @@ RUNS = 7
 RUN_TIME = 0.04  # seconds, roughly: a hundred times the cost of handing a run over
 FEWEST_RUNS = 3  # that say anything of the noise
 CLOSE = 0.03  # a difference below this is a tie, however steady the runs
+FAR = 1.5  # and a ratio above this is none, however noisy
 
 
 class WrongBoard(RuntimeError):
@@ -50,11 +51,15 @@ class Timing:
         low, middle, high = statistics.quantiles(self.seconds, method="inclusive")
         return 1.58 * (high - low) / math.sqrt(len(self.seconds)) / middle
 
-    def ties(self, other: "Timing") -> bool:
-        if self.spread is None or other.spread is None:
-            return True
-        noise = self.spread * self.median + other.spread * other.median
-        return abs(self.median - other.median) <= max(noise, CLOSE * min(self.median, other.median))
+    def rank_against(self, best: "Timing") -> str:
+        if self is best:
+            return "fastest"
+        if self.spread is None or best.spread is None:
+            return "unclear"
+        noise = self.spread * self.median + best.spread * best.median
+        if self.median - best.median > max(noise, CLOSE * best.median):
+            return "slower"
+        return "tie" if self.median < FAR * best.median else "unclear"
 
 
 class Bench:
