@@ -77,4 +77,5 @@ def test_bad_usage_gets_one_line_before_any_run(args, status, words, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="Windows looks in the working folder")
 def test_program_in_this_folder_needs_its_path(tmp_path):
     (tmp_path / "my-life").touch()
+    (tmp_path / "my-life").chmod(0o755)
     assert "write ./my-life" in refusal(run("check", "--", "my-life", cwd=tmp_path), 2)

@@ -102,7 +102,18 @@ def describe(survey: Survey) -> str:
     ignored = [name for name in DIRECTIONS if decided_by(survey, DIRECTIONS.keys() - {name})]
     if ignored:
         return f"{start} takes no notice of these neighbours of a cell: {', '.join(ignored)}."
-    where = ", all near the edges" if survey.only_near_edges(2) else ""
+    where = ""
+    if survey.only_near_edges(2):
+        wrong = survey.places
+        sides = {
+            "top": wrong[:2, 2:-2],
+            "bottom": wrong[-2:, 2:-2],
+            "left": wrong[2:-2, :2],
+            "right": wrong[2:-2, -2:],
+        }
+        where = (
+            f", all near the edges ({', '.join(side for side in sides if sides[side].any()) or 'corners'})"
+        )
     return f"{start} has {survey.wrong.mean():.2%} of its cells wrong{where}. No known mistake fits them."
 
 

@@ -72,7 +72,11 @@ def run(words: list[str], timeout: float) -> Answer:
         return Answer("", "hang", f"It was still running after {timeout:g} s and was stopped.")
     if status != 0:
         return Answer("", "crash", describe_death(status, errors.decode(errors="replace")))
-    return Answer(output.decode(errors="replace"))
+    # A Python thread may die, and the program still exit with 0. Other chatter there is none of our business.
+    died = (
+        last_line(errors.decode(errors="replace")) if b"Traceback (most recent call last)" in errors else ""
+    )
+    return Answer(output.decode(errors="replace"), detail=died and f"It printed a traceback. {died}")
 
 
 def start(words: list[str]) -> "subprocess.Popen[bytes]":
@@ -85,6 +89,8 @@ def start(words: list[str]) -> "subprocess.Popen[bytes]":
     except OSError as error:
         here = isinstance(error, FileNotFoundError) and os.path.isfile(words[0]) and os.sep not in words[0]
         advice = f"; for the file in this folder, write {shell_line([os.path.join('.', words[0])])}"
+        if os.path.isfile(words[0]) and not os.access(words[0], os.X_OK):
+            here, advice = True, "; compile it first, or put its interpreter before it, as in python3 life.py"
         raise UsageError(f"cannot run {shell_line(words[:1])}: {error.strerror}{advice * here}") from None
 
 
@@ -107,5 +113,9 @@ def describe_death(status: int, errors: str) -> str:
         death = f"It was killed by signal {-status} ({signal.strsignal(-status)})."
     else:
         death = f"It exited with status {status}."
+    return f"{death} {last_line(errors)}".rstrip()
+
+
+def last_line(errors: str) -> str:
     lines = errors.strip().splitlines()
-    return f"{death} Its last line on standard error is {excerpt(lines[-1])}." if lines else death
+    return f"Its last line on standard error is {excerpt(lines[-1])}." if lines else ""

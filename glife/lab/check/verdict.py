@@ -40,6 +40,8 @@ def check(
         if not failure:
             return Verdict(examiner.runs)
         finding = diagnose(examiner, failure)
+        if not failure.answer.fault and failure.answer.detail:
+            finding = finding._replace(evidence=f"{finding.evidence} {failure.answer.detail}")
     except Hung as hung:
         failure, finding = hung.trial, Finding("hang", hung.trial.answer.detail)
 
