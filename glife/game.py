@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Game:
-    """A board and the threads that compute it. Only `cells`, `rule` and `edges` affect the answer.
+    """A board and the threads that compute it. No choice of threads changes the answer.
 
     - `cells`: any 2-D array-like of 0 and 1. It is copied.
     - `rule`: B/S notation, or a name such as `"highlife"`.
@@ -37,6 +37,9 @@ class Game:
     A game serves one thread at a time. Using it while another thread runs it raises `RuntimeError`.
     """
 
+    _foreseen: int  # the furthest generation that has been asked for
+    _snapshot: Cells | None  # what `cells` gives, until the board changes
+
     def __init__(
         self,
         cells: ArrayLike,
@@ -48,13 +51,7 @@ class Game:
         schedule: str = "static",
         kernel: str | Kernel = "auto",
     ) -> None:
-        seed = as_cells(cells)
-        self._rows, self._cols = seed.shape
-        self._settings = Settings(rule, edges, slice_width, workers, schedule, kernel)
-        self._team, self._lock = Team(schedule), threading.Lock()
-        self._snapshot: Cells | None = None
-        self._foreseen = 0  # the furthest generation that has been asked for
-        self._adopt(self._settings.plan(*self.shape, 0), seed, generation=0)
+        self._start(as_cells(cells), Settings(rule, edges, slice_width, workers, schedule, kernel), 0)
         self._settings.explain(self._plan)
 
     def tick(self) -> None:
@@ -173,6 +170,18 @@ class Game:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def __getstate__(self) -> tuple[Cells, Settings, int]:
+        return self.cells, self._settings, self.generation
+
+    def __setstate__(self, state: tuple[Cells, Settings, int]) -> None:
+        self._start(*state)  # a copy gets grids and threads of its own
+
+    def _start(self, cells: Cells, settings: Settings, generation: int) -> None:
+        self._rows, self._cols = cells.shape
+        self._settings, self._team, self._lock = settings, Team(settings.schedule), threading.Lock()
+        self._foreseen, self._snapshot = 0, None
+        self._adopt(settings.plan(*self.shape, 0), cells, generation)
 
     def _adopt(self, plan: Plan, cells: Cells, generation: int) -> None:
         kernel, grids = kernels.build(plan.kernel, self._settings.rule, self.edges == "wrap", *self.shape)

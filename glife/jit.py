@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
+import mmap
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,18 @@ from llvmlite import binding, ir
 
 from glife.interrupts import postponed
 
+ROOM = 32 * 2**20  # bytes that compiling may need
+
+
+def check_room() -> None:
+    """LLVM aborts the whole process if memory runs out, so ask for some first."""
+    try:
+        mmap.mmap(-1, ROOM).close()
+    except OSError:
+        raise MemoryError("too little is left to compile; the numpy kernel needs less") from None
+
+
+check_room()
 binding.initialize_native_target()
 binding.initialize_native_asmprinter()
 binding.check_jit_execution()  # some systems forbid running code that a program has made
@@ -177,6 +190,7 @@ class Compiled:
     """A function as machine code for this CPU. The code lives as long as this object."""
 
     def __init__(self, function: Callable[..., None]) -> None:
+        check_room()
         with postponed(), _compiling:
             machine = binding.Target.from_default_triple().create_target_machine(
                 cpu=binding.get_host_cpu_name(), features=binding.get_host_cpu_features().flatten(), jit=True

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from types import FrameType, TracebackType
 from glife.errors import Notice, UsageError, one_line
 from glife.interrupts import ENDING
 
-PATIENCE = 3  # seconds after Ctrl-C from which another one stops waiting for a student's kernel
+PATIENCE = 3  # seconds of cleaning up, after which another signal interrupts that too
 
 
 class Signalled(KeyboardInterrupt):
@@ -89,19 +90,28 @@ def _catch_signals() -> None:
     first: list[float] = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        if not first:
-            first.append(time.monotonic())
-            raise Signalled(number)
-        # A second signal must not cut the clean-up short. Only a kernel that never returns needs force.
-        if time.monotonic() - first[0] > PATIENCE:
-            if "glife.kernels.student" in sys.modules:
-                os._exit(128 + number)
-            first.clear()
-            interrupt(number, frame)
+        if first and time.monotonic() - first[-1] < PATIENCE:
+            return
+        first.append(time.monotonic())
+        if "glife.kernels.student" in sys.modules:
+            threading.Thread(target=_end_students_kernel, args=(number,), daemon=True).start()
+        raise Signalled(number)
 
     for number in ENDING:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup, or in a background job
             signal.signal(number, interrupt)
+
+
+def _end_students_kernel(number: int) -> None:
+    """A run waits for the stripes in hand, but a student's stripe may take minutes, or never end."""
+    from glife.kernels.student import interrupt
+
+    for pause in (0.3, PATIENCE):
+        time.sleep(pause)
+        if not interrupt():
+            return
+    say("the kernel does not return, so nothing more is saved")
+    os._exit(128 + number)
 
 
 def _prepare_output() -> None:

@@ -83,7 +83,7 @@ def add_rule_flags(parser: ArgumentParser) -> None:
 
 
 def add_thread_flags(parser: ArgumentParser) -> None:
-    flag = parser.add_argument_group("the threads (none of these changes the answer)").add_argument
+    flag = parser.add_argument_group("the threads").add_argument
     width = "columns in a stripe (default: $BOARD_SLICE_WIDTH, else auto)"
     flag("-w", "--slice-width", type=positive_or_auto, metavar="N|auto", help=width)
     flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")

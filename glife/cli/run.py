@@ -8,7 +8,7 @@ other commands (each has its own --help):
   glife check     test your own Life program
   glife measure   compare rules by population and information"""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 
@@ -40,7 +40,7 @@ EXAMPLES = """
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "glife GENERATIONS FILE [options]"
-    parser.add_argument("generations", type=natural, metavar="GENERATIONS", help="0 prints the seed")
+    parser.add_argument("generations", type=generations, metavar="GENERATIONS", help="0 prints the seed")
     parser.add_argument("file", metavar="FILE", help="the board; - is standard input")
     parser.add_argument("-v", dest="verbose", action="store_true", help="say what ran, and how fast")
     parser.add_argument("--version", action="version", version=f"glife {glife.__version__}")
@@ -56,6 +56,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("several machines").add_argument
     flag("--mpi", action="store_true", help="spread the columns over the ranks of mpiexec")
     flag("--halo", type=positive, metavar="K", help="exchange K columns every K generations (default: auto)")
+
+
+def generations(text: str) -> int:
+    if not text.lstrip("-").isdecimal():
+        raise ArgumentTypeError(f"{text!r} is neither a number nor a command; try: glife 3 board.txt")
+    return natural(text)
 
 
 def main(args: Namespace) -> int:

@@ -9,12 +9,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from glife.cli import boards
+from glife.cli.exits import say
 from glife.cli.options import add_rule_flags, add_thread_flags, positive, thread_settings
 from glife.errors import UsageError
 from glife.files import check_writable
 from glife.lab.trace import page, perfetto, terminal
 from glife.lab.trace.record import TracedGame
 from glife.views.export import write_text
+from glife.views.text import speed_of
 
 EXAMPLES = """
   glife trace 3 boards/soup-32x48.txt
@@ -28,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", dest="output", metavar="FILE", help="also write a page (.html), or .json for Perfetto"
     )
+    parser.add_argument("-v", dest="verbose", action="store_true", help="also say how fast it ran, traced")
     add_rule_flags(parser)
     add_thread_flags(parser)
     boards.add_reading_flags(parser)
@@ -51,4 +54,6 @@ def main(args: Namespace) -> int:
         write_text(args.output, perfetto.as_json(trace))
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     print(terminal.as_text(trace, shutil.get_terminal_size().columns, colour), end="")
+    if args.verbose:
+        say(speed_of(game, trace.barriers[-1]))
     return 0

@@ -27,7 +27,7 @@ def load_simd() -> Callable[[Rule, bool, int, int], tuple[Kernel, Grids]]:
     try:
         with postponed():
             from glife.kernels.simd import build
-    except (ImportError, OSError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0]
+    except (ImportError, OSError, RuntimeError, MemoryError) as error:
+        cause = str(error).partition("\n")[0].partition(". ")[0] or "out of memory"
         raise ImportError(f"llvmlite cannot be loaded ({cause})") from error
     return build

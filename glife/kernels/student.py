@@ -1,7 +1,10 @@
 """A student's own kernel: `function(old, new, columns)`, or `FILE.py:FUNCTION`."""
 
+import ctypes
 import inspect
 import runpy
+import sys
+import traceback
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +19,8 @@ def load(name: str) -> Kernel:
     path, _, function = name.rpartition(":")
     if not Path(path).is_file():
         raise UsageError(f"cannot open the kernel {path}: there is no such file")
+    if (folder := str(Path(path).resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # it may import the files beside it
     kernel: Kernel | None = runpy.run_path(path).get(function)
     if not callable(kernel):
         raise UsageError(f"{path} has no function named {function!r}")
@@ -31,7 +36,20 @@ def step(function: Kernel, old: Cells, new: Cells, columns: range) -> None:
     frozen = old.view()
     frozen.flags.writeable = False
     result = function(frozen, new, columns)
-    if isinstance(result, np.ndarray) and not np.may_share_memory(result, new):
-        raise ValueError("the kernel returned an array, which is not used: it must fill `new` in place")
+    if isinstance(result, np.ndarray | list) and not np.may_share_memory(result, new):
+        raise ValueError("the kernel returned a board, which is not used: it must fill `new` in place")
     if (highest := new[:, columns.start : columns.stop].max()) > 1:
         raise ValueError(f"the kernel wrote {highest} in the columns {columns}, but a cell is 0 or 1")
+
+
+def interrupt() -> bool:
+    """Raise KeyboardInterrupt in each thread that is inside a student's function. Was there any?"""
+    stuck = [
+        thread
+        for thread, top in sys._current_frames().items()
+        if any(frame.f_code is step.__code__ for frame, _ in traceback.walk_stack(top))
+    ]
+    raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    for thread in stuck:
+        raise_in(ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt))
+    return bool(stuck)

@@ -1,5 +1,6 @@
 """What a schedule is asked to do, and how it is called off."""
 
+import threading
 from concurrent.futures import Future, TimeoutError
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ class Job:
         """Return when all of these tasks are done."""
         for future in futures:
             while not future.done():
+                # An exiting Python abandons daemon threads, but would wait for their workers for ever.
+                if getattr(threading, "_SHUTTING_DOWN", False) and threading.current_thread().daemon:
+                    self.stop(SystemExit())
                 self.check()
                 with suppress(TimeoutError):
                     future.exception(GLANCE)

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -139,3 +142,18 @@ def test_workers_that_cannot_apply_get_a_notice():
         assert Game(soup(2, 10), slice_width=5, workers=5).workers == 2
     with pytest.warns(Notice, match="spawn"):
         assert Game(soup(2, 10), slice_width=1, workers=2, schedule="spawn").workers == 10
+
+
+@every_kernel
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
+)
+def test_a_copy_is_a_game_of_its_own(kernel, duplicate):
+    game = Game(soup(9, 11), edges="wrap", slice_width=4, workers=2, kernel=kernel)
+    game.tick()
+    other = duplicate(game)
+    other.run(2)
+    game.tick()
+    assert (game.generation, other.generation, other.stripes) == (2, 3, game.stripes)
+    for each in (game, other):
+        assert np.array_equal(each.cells, evolve(soup(9, 11), each.generation, edges="wrap"))

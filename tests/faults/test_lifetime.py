@@ -147,3 +147,17 @@ print(status, *{game.population for game in games})
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
     population = evolve(soup(70, 40), 5).sum()
     assert done.stdout == f"0 {population}\n" * 2, done.stderr
+
+
+@pytest.mark.parametrize("kernel", ["numpy", "simd"])
+def test_a_game_on_a_daemon_thread_lets_python_exit(kernel):
+    program = f"""
+import threading, time, glife
+game = glife.Game([[1, 1]], workers=2, kernel={kernel!r})
+threading.Thread(target=game.run, args=(10**30,), daemon=True).start()
+while threading.active_count() < 4:
+    time.sleep(0.01)
+time.sleep(0.2)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -122,6 +123,19 @@ def test_a_limit_on_threads_is_one_line(flags):
 )
 def test_a_cap_on_memory_is_one_line(args):
     assert "memory" in refusal(run(*args, preexec_fn=limited(AS=2**30)), 1)
+
+
+def test_llvm_is_not_left_to_run_out_of_memory():
+    program = """
+import resource, glife, glife.kernels.simd
+Game, used = glife.Game, int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**19,) * 2)
+try:
+    Game([[1]], kernel="simd")
+except MemoryError as error:
+    print(error)
+"""
+    assert "to compile" in subprocess.check_output([sys.executable, "-c", program], text=True)
 
 
 @pytest.mark.parametrize(

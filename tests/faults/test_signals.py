@@ -128,15 +128,16 @@ def test_bench_reports_what_it_has(tmp_path):
     assert json.loads((tmp_path / "r.json").read_text())["complete"] is False
 
 
-def test_insisting_ends_a_kernel_that_never_returns(tmp_path):
-    (tmp_path / "k.py").write_text("def step(old, new, columns):\n    while True: pass")
-    with started([1, SOUP, "--kernel", "k.py:step", "--print", "none"], tmp_path) as process:
-        wait_until(lambda: int(status_of(process, "Threads")) >= 2)
-        time.sleep(0.2)
-        while process.poll() is None:
-            process.send_signal(signal.SIGINT)
-            time.sleep(0.5)
-    assert process.returncode == 130
+@pytest.mark.parametrize(
+    ("body", "said"), [("while True: pass", "saved as"), ("time.sleep(999)", "not return")]
+)
+def test_one_signal_ends_a_kernel_that_never_returns(body, said, tmp_path):
+    (tmp_path / "k.py").write_text(f"import time\ndef step(*_):\n    print(flush=True)\n    {body}")
+    with started([1, SOUP, "--kernel", "k.py:step", "-o", "out.txt"], tmp_path) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert said in process.communicate(timeout=60)[1]
+    assert process.returncode == 143
 
 
 @pytest.mark.parametrize(

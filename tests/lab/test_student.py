@@ -73,3 +73,22 @@ def test_the_check_judges_the_labs_programs(program, change, cause, tmp_path):
     (tmp_path / program).write_text((LAB / program).read_text().replace(*change))
     run("check", "--json", "verdict.json", "--", sys.executable, program, cwd=tmp_path)
     assert json.loads((tmp_path / "verdict.json").read_text())["cause"] == cause
+
+
+def test_it_may_import_a_file_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "lab_neighbour.py").write_text((LAB / "kernel.py").read_text())
+    (tmp_path / "mine.py").write_text("from lab_neighbour import step")
+    game = Game(soup(5, 5), kernel=f"{tmp_path}/mine.py:step")
+    game.tick()
+    assert np.array_equal(game.cells, evolve(soup(5, 5)))
+
+
+def test_the_check_quotes_the_error_of_a_thread_that_died(tmp_path):
+    (tmp_path / "life.py").write_text(
+        (LAB / "solution.py").read_text().replace("self.arrived += 1", "self.count += 1")
+    )
+    done = run("check", "--", sys.executable, "life.py", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "AttributeError" in done.stdout
+    assert "interpreter" in refusal(run("check", "--", "life.py", cwd=tmp_path), 2)

@@ -18,7 +18,7 @@ FLAGS = {
     "run": f"{READING} {THREADS} -v --version --print --every --play --fps -o --to --mpi --halo",
     "new": "--size --fill --seed -o",
     "bench": f"{READING} {THREADS} --generations --runs --json --csv --markdown --plot",
-    "trace": f"{READING} {THREADS} -o",
+    "trace": f"{READING} {THREADS} -o -v",
     "demo": "",
     "check": "--rule --edges --timeout --json",
     "measure": f"{READING} --rule --fill --seed --csv --plot",

@@ -122,6 +122,7 @@ $("scaled").textContent = "Each stripe has the colour of the thread that compute
   (data.scale > 1 ? ` A pixel is ${data.scale}x${data.scale} cells.` : "");
 const aspect = Math.max(0.3, Math.min(8, data.cols / data.rows));
 Object.assign($("frame").style, { aspectRatio: aspect, maxWidth: `${65 * aspect}vh` });
+if (data.threads.length > 16) $("zoom").value = 1; // as under spawn, where each generation has new lanes
 $("generation").max = last;
 $("generation").oninput = $("zoom").onchange = window.onresize = () => go(current());
 $("back").onclick = () => go(current() - 1);

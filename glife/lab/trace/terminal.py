@@ -41,6 +41,8 @@ def as_text(trace: Trace, screen_width: int, colour: bool) -> str:
     for k, row in enumerate(densities(game.cells, down, across).tolist()):
         marks = ["#" if share >= 0.5 else "+" if share >= 0.2 else ":" if share else "." for share in row]
         lines.append(line("" if k else "board", marks, threads))
+    if trace.threads > 26:
+        lines.append(f"There were {trace.threads} threads, so a letter comes round again after Z.")
     if across * down > 1:
         lines.append(
             f"Scaled down: a character is {down}x{across} cells, from . (all dead) over : and + to #."
