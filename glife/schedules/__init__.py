@@ -22,6 +22,9 @@ class Team:
 
     def run(self, job: Job) -> None:
         """However this ends, no thread is still computing, and the grids hold a whole generation."""
+        # Tasks that never wait can leave a new executor believing in idle threads that it does not have.
+        if job.generations == 0:
+            return
         with postponed(job.stop):
             try:
                 self._dispatch(job)

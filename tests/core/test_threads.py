@@ -57,6 +57,12 @@ def test_the_smallest_job_still_goes_through_the_executor():
     assert threads == ["glife_0"]
 
 
+def test_a_run_of_no_generations_starts_no_thread():
+    before, game = set(threading.enumerate()), three_stripes("static", "numpy")
+    game.run(0)
+    assert set(threading.enumerate()) <= before
+
+
 def survives_a_slow_stripe(schedule):
     def kernel(old, new, columns):
         if columns.start == 4:
