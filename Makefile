@@ -16,8 +16,11 @@ lint: $(VENV)/has-dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
+# glife imports its public names on first use, and pdoc sees only those that are loaded.
 doc: $(VENV)/has-dev
-	$(BIN)/pdoc --output-directory build/doc glife glife.measures glife.stripes
+	$(BIN)/python -c "from glife import *; from pdoc.__main__ import cli; cli()" \
+		--output-directory build/doc glife glife.measures glife.stripes
+	grep -q 'id="Game.tick"' build/doc/glife.html
 
 bench: $(VENV)/has-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -31,7 +31,7 @@ _HOMES = {"Game": "game", "load": "formats", "save": "formats", "BoardError": "e
 def __getattr__(name: str) -> object:
     # Importing on first use lets the command handle Ctrl-C before NumPy starts to load.
     if name in _HOMES:
-        return getattr(import_module(f"glife.{_HOMES[name]}"), name)
+        return globals().setdefault(name, getattr(import_module(f"glife.{_HOMES[name]}"), name))
     if name in ("measures", "stripes"):
         return import_module(f"glife.{name}")
     raise AttributeError(f"module 'glife' has no attribute {name!r}")

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from glife import Game
+from glife.cpus import gil_is_on
 from glife.schedules import compiled
 
 from support import KERNELS, SCHEDULES, evolve, soup
@@ -80,7 +81,8 @@ def test_memory_does_not_grow_with_the_generations(schedule):
     tracemalloc.start()
     try:
         game.run(1000)
-        assert tracemalloc.get_traced_memory()[1] < 100_000
+        # A free-threaded Python frees the memory of ended threads late, in batches.
+        assert tracemalloc.get_traced_memory()[1] < (100_000 if gil_is_on() else 2_000_000)
     finally:
         tracemalloc.stop()
 
