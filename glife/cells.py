@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-Cells: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.uint8]]"
+Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
 
 BAND = 2**18  # cells that NumPy handles at a time, so that its temporary arrays stay in the cache
 
