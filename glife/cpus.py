@@ -8,8 +8,11 @@ from functools import cache
 
 def usable_cpus() -> int:
     """The CPUs that this process may run on, or fewer if a container's quota pays for fewer."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([allowed, *quotas()])
+    return min([len(allowed_cpus()), *quotas()])
+
+
+def allowed_cpus() -> set[int]:
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))
 
 
 def gil_is_on() -> bool:

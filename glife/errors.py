@@ -32,6 +32,12 @@ def one_line(text: object) -> str:
     return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in str(text))
 
 
+def counted(number: int, thing: str) -> str:
+    """As in "1 row" and "3 rows". A file may claim a number too long to read."""
+    figure = number if number < 10**30 else f"about 2^{number.bit_length() - 1}"
+    return f"{figure} {thing}{'s' * (number != 1)}"
+
+
 def notice(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
 

@@ -9,8 +9,9 @@ is right, and 1 if not. This is no sandbox: the program runs with your rights.
 import argparse
 
 from glife.cli.options import add_rule_flags, positive_float
-from glife.files import check_writable, replacing
+from glife.files import check_writable
 from glife.lab.check import TIMEOUT, check_command
+from glife.views.export import write_text
 
 EXAMPLES = """
   glife check -- ./life
@@ -39,6 +40,5 @@ def main(args: argparse.Namespace) -> int:
     if args.json != "-":
         print(report)
     if args.json is not None:
-        with replacing(args.json) as file:
-            file.write(report.as_json().encode())
+        write_text(args.json, report.as_json())
     return 0 if report.verdict.passed else 1

@@ -19,7 +19,7 @@ from glife.cluster.block import Block
 from glife.cluster.ranks import Ranks, Stopped
 from glife.cluster.reading import Outline, Reader
 from glife.cluster.writing import all_can_write, whole, write_own
-from glife.errors import UsageError, notice
+from glife.errors import UsageError, counted, notice
 from glife.formats import table
 from glife.formats.request import make_request
 from glife.game import Game
@@ -135,7 +135,7 @@ def report(block: Block, outline: Outline, seconds: float) -> None:
     )
     reports = ranks.gather((line, seconds))
     if game := whole(block, outline.shape, with_cells=False):
-        say(f"{text.counted(ranks.size, 'rank')}, halo {block.share.halo}")
+        say(f"{counted(ranks.size, 'rank')}, halo {block.share.halo}")
         for line, _ in reports:
             say(line)
         say(text.speed_of(game, max(seconds for _, seconds in reports)))

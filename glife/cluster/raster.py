@@ -6,7 +6,6 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import regex
-from numpy.lib.format import write_array_header_1_0
 
 from glife.cells import Cells, bands, draw
 from glife.formats import native, npy
@@ -84,10 +83,8 @@ def of_npy(header: npy.Header) -> Raster:
 def begin(format: str, rows: int, cols: int) -> tuple[bytes, Raster]:
     """The header of a new file, and where its cells go."""
     header = io.BytesIO()
-    if format == "npy":
-        write_array_header_1_0(header, {"descr": "|u1", "fortran_order": False, "shape": (rows, cols)})
-    else:
-        header.write(b"Rows:%d\nCols:%d\n" % (rows, cols))
+    write_header = npy.write_header if format == "npy" else native.write_header
+    write_header((rows, cols), header)
     return header.getvalue(), Raster(rows, cols, header.tell(), b"" if format == "npy" else b"\n")
 
 

@@ -12,11 +12,11 @@ from glife.cluster import raster
 from glife.cluster.ranks import Packed, Ranks, pack, unpack
 from glife.cluster.raster import Raster, Uneven
 from glife.cluster.shares import columns_of
-from glife.errors import BoardError, UsageError, notice
+from glife.errors import BoardError, UsageError, counted, notice
 from glife.files import is_regular
 from glife.formats import Board, native, npy
 from glife.formats.detect import format_of
-from glife.formats.request import Request, count, in_words
+from glife.formats.request import Request, in_words
 from glife.formats.source import opened
 from glife.formats.text import Text
 
@@ -155,13 +155,12 @@ class Reader:
 
 def _check_shares(request: Request, rows: int, cols: int, ranks: int) -> tuple[int, int]:
     """`Request.check`, with the limit on the widest share."""
-    margins = 2 * (request.pad or 0)
-    height, width = request.size or (rows + margins, cols + margins)
+    height, width = request.final_shape(rows, cols)
     request._replace(max_cells=height * width).check(rows, cols)
     if height * -(-width // ranks) > request.max_cells:
         limit = f"the limit is {request.max_cells} cells for each (--max-cells)"
         raise BoardError(
-            f"a board of {in_words(height, width)} is too large for {count(ranks, 'rank')}: {limit}"
+            f"a board of {in_words(height, width)} is too large for {counted(ranks, 'rank')}: {limit}"
         )
     return height, width
 

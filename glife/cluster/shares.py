@@ -1,13 +1,11 @@
 """What each rank gets: a share of the columns, a halo, and a share of its machine's CPUs."""
 
 import math
-import os
 from typing import Any, NamedTuple
 
 from glife.cluster.ranks import Ranks
-from glife.cpus import quotas
-from glife.errors import UsageError, notice
-from glife.formats.request import count
+from glife.cpus import allowed_cpus, quotas
+from glife.errors import UsageError, counted, notice
 from glife.tuning import Settings, even_width
 
 # Apart from what each column costs, an exchange takes about as long as the simd kernel takes for these cells.
@@ -51,7 +49,7 @@ def share_of(rank: int, ranks: int, cols: int, edges: str, halo: int) -> Share:
     if halo > cols // ranks:  # it would reach past the neighbour, to a rank that sends nothing
         raise UsageError(
             f"--halo {halo} is wider than a rank's share: "
-            f"{count(cols, 'column')} on {count(ranks, 'rank')} allow at most {cols // ranks}"
+            f"{counted(cols, 'column')} on {counted(ranks, 'rank')} allow at most {cols // ranks}"
         )
     left = (rank - 1) % ranks if edges == "wrap" or rank > 0 else None
     right = (rank + 1) % ranks if edges == "wrap" or rank < ranks - 1 else None
@@ -65,7 +63,7 @@ def best_halo(rows: int, narrowest_share: int, generations: int) -> int:
 
 def own_cpus(ranks: Ranks) -> int:
     """This rank's part of the CPUs that it may use. Other ranks on its machine may be using them too."""
-    mine = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))
+    mine = allowed_cpus()
     places = ranks.gather((ranks.machine, mine))
     here = ranks.scatter(lambda rank: [cpus for machine, cpus in places if machine == places[rank][0]])
     return fair_cpus(mine, here, quotas())

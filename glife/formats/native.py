@@ -15,9 +15,9 @@ from typing import BinaryIO, NamedTuple
 import regex
 
 from glife.cells import Cells, draw
-from glife.errors import BoardError
+from glife.errors import BoardError, counted
 from glife.formats.board import Board
-from glife.formats.request import Request, count
+from glife.formats.request import Request
 from glife.formats.rows import Rows, check_width, to_cells
 from glife.formats.source import PATIENCE, Source
 from glife.formats.text import NUMBER, Block, Text
@@ -46,7 +46,7 @@ def read_bands(text: Text, header: Header) -> Iterator[Cells]:
     blocks, height = text.blocks(), 0
     for block in blocks:
         if not height and _looks_swapped(header, block, blocks):
-            found = f"{count(header.cols, 'row')} of {count(header.rows, 'cell')}"
+            found = f"{counted(header.cols, 'row')} of {counted(header.rows, 'cell')}"
             raise BoardError(f"Rows and Cols look swapped: the board has {found}", header.rows_line)
         band = read_rows(block, header.cols, f"line {header.cols_line} says Cols:{header.cols}")
         height += len(band)
@@ -69,8 +69,12 @@ def read_grid(source: Source, request: Request) -> Board:
 
 
 def write(board: Board, file: BinaryIO) -> None:
-    file.write(b"Rows:%d\nCols:%d\n" % board.cells.shape)
+    write_header(board.cells.shape, file)
     file.writelines(draw(board.cells))
+
+
+def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
+    file.write(b"Rows:%d\nCols:%d\n" % shape)
 
 
 def read_header(lines: Iterable[Block]) -> Header:
@@ -123,5 +127,5 @@ def _wrong_height(header: Header, height: int, rest: Iterator[Block]) -> BoardEr
         height += block.text.count("\n") + 1
         if (seen := seen + len(block.text)) > PATIENCE:
             break
-    found = "at least " * (seen > PATIENCE) + count(height, "row")
+    found = "at least " * (seen > PATIENCE) + counted(height, "row")
     return BoardError(f"this line says Rows:{header.rows}, but the board has {found}", header.rows_line)

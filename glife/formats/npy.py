@@ -40,8 +40,12 @@ def read(source: Source, request: Request) -> Board:
 def write(board: Board, file: BinaryIO) -> None:
     # `numpy.save` cannot write to a pipe.
     rows, cols = board.cells.shape
-    npy.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": (rows, cols)})
+    write_header((rows, cols), file)
     file.writelines(board.cells[band].tobytes() for band in bands(rows, cols))
+
+
+def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
+    npy.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
 
 
 def read_header(start: bytes) -> Header:

@@ -10,11 +10,11 @@ import numpy as np
 import regex
 
 from glife.cells import Cells
-from glife.errors import BoardError, notice
+from glife.errors import BoardError, counted, notice
 from glife.formats.board import Board
 from glife.formats.digits import SEPARATORS, run_together
 from glife.formats.pattern import Integers, Runs, whole_numbers
-from glife.formats.request import Request, count, in_words
+from glife.formats.request import Request, in_words
 from glife.formats.rows import Rows, check_width, to_cells
 from glife.formats.source import Source
 from glife.formats.text import NUMBER, TITLE, Block, Text, quote, without_comments
@@ -70,7 +70,7 @@ class Sized(Digits):
                 raise first.expected("the numbers of rows and columns, from 1 up")
             self.request.check(self.height, cols, self.line)
             self.rows = Rows(cols, self.request)
-            self.reason = f"line {self.line} says {count(cols, 'column')}"
+            self.reason = f"line {self.line} says {counted(cols, 'column')}"
         if len(self.rows) > self.height:
             raise self._wrong_height("at least ")
         super().feed(block)
@@ -82,7 +82,9 @@ class Sized(Digits):
 
     def _wrong_height(self, hedge: str = "") -> BoardError:
         found = f"{hedge}{len(self.rows or ())}"
-        return BoardError(f"this line says {count(self.height, 'row')}, but the board has {found}", self.line)
+        return BoardError(
+            f"this line says {counted(self.height, 'row')}, but the board has {found}", self.line
+        )
 
 
 class List:
@@ -157,7 +159,7 @@ class List:
         return len(self.header) == 4 and self.words == 4 + 2 * self.header[3]
 
     def _wrong_count(self, found: str) -> BoardError:
-        return BoardError(f"the list says {count(self.header[3], 'live cell')}, but has {found}")
+        return BoardError(f"the list says {counted(self.header[3], 'live cell')}, but has {found}")
 
 
 Reading: TypeAlias = Digits | List

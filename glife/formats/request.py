@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from glife.errors import BoardError, UsageError
+from glife.errors import BoardError, UsageError, counted
 from glife.formats.board import Board
 from glife.rule import parse_rule
 
@@ -21,10 +21,13 @@ class Request(NamedTuple):
     rule: str | None = None
     edges: str | None = None
 
+    def final_shape(self, rows: int, cols: int) -> tuple[int, int]:
+        margins = 2 * (self.pad or 0)
+        return self.size or (rows + margins, cols + margins)
+
     def check(self, rows: int, cols: int, line: int | None = None) -> tuple[int, int]:
         """Refuse a board that would be too large, and give its final shape. Readers ask before allocating."""
-        margins = 2 * (self.pad or 0)
-        height, width = self.size or (rows + margins, cols + margins)
+        height, width = self.final_shape(rows, cols)
         if rows > height or cols > width:
             raise BoardError(f"a board of {in_words(rows, cols)} does not fit in {in_words(height, width)}")
         if height * width > self.max_cells:
@@ -89,12 +92,7 @@ def parse_bounds(rule: str) -> Bounds | None:
 
 
 def in_words(rows: int, cols: int) -> str:
-    return f"{count(rows, 'row')} and {count(cols, 'column')}"
-
-
-def count(number: int, thing: str) -> str:
-    figure = number if number < 10**30 else f"about 2^{number.bit_length() - 1}"
-    return f"{figure} {thing}{'s' * (number != 1)}"
+    return f"{counted(rows, 'row')} and {counted(cols, 'column')}"
 
 
 def _whole(name: str, value: object, least: int) -> int:

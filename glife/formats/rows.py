@@ -3,8 +3,8 @@
 import numpy as np
 
 from glife.cells import Cells
-from glife.errors import BoardError
-from glife.formats.request import Request, count
+from glife.errors import BoardError, counted
+from glife.formats.request import Request
 from glife.formats.text import Block
 
 
@@ -13,7 +13,7 @@ def check_width(block: Block, cols: int, reason: str, blank_lines: bool = False)
     lengths = list(map(len, block.text.split("\n")))
     if wrong := set(lengths) - {cols, 0 if blank_lines else cols}:
         index = min(map(lengths.index, wrong))
-        raise BoardError(f"this row has {count(lengths[index], 'cell')}, but {reason}", block.line + index)
+        raise BoardError(f"this row has {counted(lengths[index], 'cell')}, but {reason}", block.line + index)
 
 
 def to_cells(text: str, cols: int, live: str) -> Cells:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from glife.errors import one_line
+from glife.errors import counted, one_line
 from glife.files import replacing
 from glife.formats import Board
 from glife.lab.survey import CROWDED, MEASURES, RECORD, Run
 from glife.rule import NAMES, Rule
 from glife.views.figure import new_figure
 from glife.views.table import table
-from glife.views.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

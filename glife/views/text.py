@@ -3,6 +3,7 @@
 import sys
 
 from glife.cells import draw
+from glife.errors import counted
 from glife.game import Game
 
 MODES = ("all", "last", "population", "none")
@@ -19,10 +20,6 @@ def show(mode: str, game: Game) -> None:
         out.write((f"{gap}Generation {generation}:\n" if generation else "Seed board:\n").encode())
         out.writelines(draw(game.cells))
     out.flush()
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

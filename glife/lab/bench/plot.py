@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from glife.errors import counted
 from glife.lab.bench.report import heading, setting_of
 from glife.lab.bench.results import Record
 from glife.views.figure import new_figure
-from glife.views.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,11 +4,12 @@ import math
 
 import regex
 
+from glife.errors import counted
 from glife.lab.bench.results import Record
 from glife.lab.bench.sweep import Setting
 from glife.views.export import csv_text
 from glife.views.table import table
-from glife.views.text import amount, counted, duration, figures
+from glife.views.text import amount, duration, figures
 
 HEADINGS = "kernel,schedule,width,workers,generation,spread,cells/s,speed-up,efficiency,CPU/wall,note"
 SHORT_RUN = 0.002  # seconds; about ten hand-overs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from glife import schedules
 from glife.cpus import usable_cpus
-from glife.errors import notice, one_line
+from glife.errors import counted, notice, one_line
 from glife.kernels.grids import Kernel
 from glife.tuning import Settings, find_kernel
 
@@ -22,7 +22,7 @@ class Setting(NamedTuple):
     workers: int
 
     def __str__(self) -> str:
-        workers = f"{self.workers} worker{'s' * (self.workers > 1)}"
+        workers = counted(self.workers, "worker")
         return f"{self.kernel}, {self.schedule}, width {self.slice_width}, {workers}"
 
 

@@ -1,10 +1,12 @@
 """The boards that a program is tried on. They are the same every time."""
 
+import io
 from typing import TypeAlias
 
 import numpy as np
 
 from glife.cells import Cells, draw
+from glife.formats import Board, native
 
 Shape: TypeAlias = tuple[int, ...]
 
@@ -54,4 +56,6 @@ def rows_of(cells: Cells) -> list[str]:
 
 def board_file(cells: Cells) -> bytes:
     """The native format, exactly as the C original reads it."""
-    return b"Rows:%d\nCols:%d\n" % cells.shape + b"".join(draw(cells))
+    file = io.BytesIO()
+    native.write(Board(cells), file)
+    return file.getvalue()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from glife.errors import counted
 from glife.lab.check.boards import board_file, rows_of
 from glife.lab.check.quoting import shell_line
 from glife.lab.check.survey import size
@@ -96,7 +97,7 @@ def paragraph(text: str) -> str:
 
 
 def show_failure(failure: Trial, evidence: str) -> Iterator[str]:
-    generations = f"{failure.generations} generation{'s' * (failure.generations > 1)}"
+    generations = counted(failure.generations, "generation")
     yield f"The smallest failing board found is {size(failure.board.shape)}, run for {generations}."
     if failure.answer.detail not in evidence:
         yield failure.answer.detail

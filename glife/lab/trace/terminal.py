@@ -2,10 +2,11 @@
 
 from itertools import groupby
 
+from glife.errors import counted
 from glife.lab.trace.record import Span, Trace, thread_name
 from glife.picture import densities
 from glife.views.table import table
-from glife.views.text import counted, duration, settings_of
+from glife.views.text import duration, settings_of
 
 TINTS = (153, 223, 157, 218, 183, 229, 123, 252)  # pale backgrounds, of the terminal's 256 colours
 MOST_GENERATIONS, MOST_ROWS, MOST_THREADS, MOST_RANGES = 6, 32, 16, 4
