@@ -8,7 +8,7 @@ run: $(VENV)/has-base
 	$(BIN)/glife 3 boards/glider.txt
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

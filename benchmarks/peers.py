@@ -13,8 +13,8 @@ import regex
 import glife
 from benchmarks.race import GLIFE, WORK, Contender, plain_rate, process, race, rate, show, stepping_rate
 from glife.cells import Cells
-from glife.cpus import usable_cpus
-from glife.patterns import pattern, soup
+from glife.lab.ready import pattern, soup
+from glife.system.cpus import usable_cpus
 
 SIDES = (256, 1024, 4096, 16384)
 

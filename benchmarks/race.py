@@ -11,7 +11,7 @@ import numpy as np
 
 from glife import Game
 from glife.cells import Cells
-from glife.patterns import soup
+from glife.lab.ready import soup
 
 Key = TypeVar("Key")
 Contender = Callable[[], float]

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.race import race, rate, seconds, show
 from glife import Game
-from glife.patterns import soup
+from glife.lab.ready import soup
 
 GENERATIONS = {2: 3_000_000, 3: 600_000, 4: 400_000, 7: 200_000, 16: 100_000, 33: 50_000, 64: 30_000}
 

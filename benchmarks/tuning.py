@@ -10,11 +10,11 @@ import numpy as np
 
 import glife
 from benchmarks.race import GLIFE, WORK, plain_rate, process, race, rate, seconds, show
-from glife.cpus import gil_is_on
 from glife.kernels.simd import compile_stripe
 from glife.kernels.simd.formula import formula_for
-from glife.patterns import soup
+from glife.lab.ready import soup
 from glife.rule import Rule
+from glife.system.cpus import gil_is_on
 
 
 def scaling(args: Namespace) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from glife.cells import Cells, as_cells
 from glife.game import Game
-from glife.interrupts import postponed
 from glife.kernels.numpy import advance
 from glife.rule import Rule
+from glife.system.interrupts import postponed
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from glife import kernels, schedules, stripes
-from glife.cpus import gil_is_on, usable_cpus
 from glife.errors import UsageError, notice
 from glife.kernels.grids import Kernel
 from glife.rule import Rule, parse_rule
+from glife.system.cpus import gil_is_on, usable_cpus
 
 EDGES = ("dead", "wrap")
 

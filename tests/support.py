@@ -1,16 +1,22 @@
 """What the tests share: boards as pictures, an independent Life step, and the command as a process."""
 
+import gc
+import io
 import os
+import signal
 import struct
 import subprocess
 import sys
-from contextlib import suppress
+import tempfile
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import glife
+from glife.cli import main
+from glife.system.interrupts import ENDING
 
 ROOT = Path(__file__).parent.parent
 BOARDS = ROOT / "boards"
@@ -49,6 +55,31 @@ def run(*args, env=None, **options):
     """Run the command as a user would, and return the finished process with its output as text."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 120} | options
     return subprocess.run([*GLIFE, *map(str, args)], env=os.environ | (env or {}), **options)
+
+
+def call(*args, cwd=".", env=None, input="", text=True):
+    """`run`, but in this process, which saves starting Python. Use it unless the process is the point."""
+    sent = input.encode() if isinstance(input, str) else input
+    handlers = {number: signal.getsignal(number) for number in ENDING}
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.chdir(cwd)
+        for name, value in (env or {}).items():
+            patch.setenv(name, value)
+        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(sent)))
+        patch.setattr(gc, "freeze", lambda: None)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for name in ("stdout", "stderr"):
+            patch.setattr(sys, name, stack.enter_context(open(folder / name, "w", encoding="utf-8")))
+        try:
+            status = main(list(map(str, args)))
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        sys.stderr.flush()
+        output = [(folder / name).read_bytes() for name in ("stdout", "stderr")]
+    if text:
+        output = [data.decode().replace("\r\n", "\n") for data in output]
+    return subprocess.CompletedProcess(args, status, *output)
 
 
 def refusal(done, status):

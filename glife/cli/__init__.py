@@ -10,7 +10,7 @@ from importlib import import_module
 from glife.cli.exits import guarded
 from glife.cli.launcher import launched
 from glife.errors import UsageError
-from glife.interrupts import postponed
+from glife.system.interrupts import postponed
 
 COMMANDS = ("new", "bench", "trace", "demo", "check", "measure")
 

@@ -14,7 +14,7 @@ from glife.lab.bench.plot import plot
 from glife.lab.bench.results import Record, findings
 from glife.lab.bench.sweep import Sweep, soup_shape
 from glife.lab.bench.timing import RUNS, Bench
-from glife.patterns import soup
+from glife.lab.ready import soup
 from glife.views.export import check_results, write_text
 from glife.views.figure import save_figure
 

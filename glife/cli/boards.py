@@ -6,10 +6,10 @@ from itertools import count
 
 from glife.cli.options import natural, positive, size
 from glife.errors import UsageError
-from glife.files import check_writable, is_regular
-from glife.formats import Board, read_board, save, table
+from glife.formats import Board, read_board, table
 from glife.formats.request import MAX_CELLS
-from glife.game import Game
+from glife.game import Game, save
+from glife.system.files import check_writable, is_regular
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:

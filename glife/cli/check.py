@@ -9,8 +9,8 @@ is right, and 1 if not. This is no sandbox: the program runs with your rights.
 import argparse
 
 from glife.cli.options import add_rule_flags, positive_float
-from glife.files import check_writable
 from glife.lab.check import TIMEOUT, check_command
+from glife.system.files import check_writable
 from glife.views.export import write_text
 
 EXAMPLES = """

@@ -12,7 +12,7 @@ from contextlib import suppress
 from types import FrameType, TracebackType
 
 from glife.errors import Notice, UsageError, one_line
-from glife.interrupts import ENDING
+from glife.system.interrupts import ENDING
 
 PATIENCE = 3  # seconds of cleaning up, after which another signal interrupts that too
 

@@ -7,9 +7,9 @@ from glife.cli import boards
 from glife.cli.options import fraction, natural
 from glife.errors import UsageError
 from glife.formats import Board
-from glife.lab import survey_report as report
-from glife.lab.survey import CLASSICS, choose_rules, survey
-from glife.patterns import soup
+from glife.lab.measure import report
+from glife.lab.measure.runs import CLASSICS, choose_rules, run_rules
+from glife.lab.ready import soup
 from glife.views.export import check_results
 from glife.views.figure import save_figure
 
@@ -39,7 +39,7 @@ def main(args: Namespace) -> int:
     args.rule = args.rules and args.rules[0]  # it replaces the file's own, even one that is not supported
     check_results(args.file, [args.csv], args.plot)
     board, source = choose_board(args)
-    runs = survey(board, rules, args.generations)
+    runs = run_rules(board, rules, args.generations)
     title = report.title(source, board, args.generations)
     if args.csv != "-":
         print(report.summary(runs, title), flush=True)

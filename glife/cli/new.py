@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from glife.cli.options import fraction, natural, size
 from glife.errors import UsageError
 from glife.formats import Board, write_board
-from glife.patterns import PATTERNS, pattern, soup
+from glife.lab.ready import PATTERNS, pattern, soup
 
 EXAMPLES = """
   glife new glider | glife 4 -

@@ -12,9 +12,9 @@ from glife.cli import boards
 from glife.cli.exits import say
 from glife.cli.options import add_rule_flags, add_thread_flags, positive, thread_settings
 from glife.errors import UsageError
-from glife.files import check_writable
 from glife.lab.trace import page, perfetto, terminal
 from glife.lab.trace.record import TracedGame
+from glife.system.files import check_writable
 from glife.views.export import write_text
 from glife.views.text import speed_of
 

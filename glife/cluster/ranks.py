@@ -14,7 +14,7 @@ import numpy as np
 
 from glife.cells import Cells
 from glife.errors import needs_extra
-from glife.interrupts import ENDING, postponed
+from glife.system.interrupts import ENDING, postponed
 
 if TYPE_CHECKING:
     from mpi4py import MPI

@@ -13,12 +13,12 @@ from glife.cluster.ranks import Packed, Ranks, pack, unpack
 from glife.cluster.raster import Raster, Uneven
 from glife.cluster.shares import columns_of
 from glife.errors import BoardError, UsageError, counted, notice
-from glife.files import is_regular
 from glife.formats import Board, native, npy
 from glife.formats.detect import format_of
 from glife.formats.request import Request, in_words
 from glife.formats.source import opened
 from glife.formats.text import Text
+from glife.system.files import is_regular
 
 
 class Outline(NamedTuple):

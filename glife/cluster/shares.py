@@ -4,8 +4,8 @@ import math
 from typing import Any, NamedTuple
 
 from glife.cluster.ranks import Ranks
-from glife.cpus import allowed_cpus, quotas
 from glife.errors import UsageError, counted, notice
+from glife.system.cpus import allowed_cpus, quotas
 from glife.tuning import Settings, even_width
 
 # Apart from what each column costs, an exchange takes about as long as the simd kernel takes for these cells.

@@ -13,8 +13,8 @@ from glife.cluster.block import Block
 from glife.cluster.ranks import Ranks, pack, unpack
 from glife.cluster.shares import columns_of
 from glife.errors import notice
-from glife.files import is_regular, replacing
 from glife.game import Game
+from glife.system.files import is_regular, replacing
 
 
 def whole(block: Block, shape: tuple[int, int], with_cells: bool) -> Game | None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from typing import BinaryIO
 
 from glife.errors import BoardError
-from glife.files import Path
+from glife.system.files import Path
 
 PATIENCE = 2**23  # bytes that may pass without adding to the board, before the input counts as endless
 

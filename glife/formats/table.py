@@ -6,10 +6,10 @@ from importlib import import_module
 from typing import Any, BinaryIO, TypeAlias, cast
 
 from glife.errors import UsageError
-from glife.files import Path
 from glife.formats.board import Board
 from glife.formats.request import Request
 from glife.formats.source import Source
+from glife.system.files import Path
 
 Reader: TypeAlias = Callable[[Source, Request], Board]
 Writer: TypeAlias = Callable[[Board, BinaryIO], None]

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from glife.interrupts import postponed
 from glife.kernels import numpy, python
 from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
+from glife.system.interrupts import postponed
 
 NAMES = ("python", "numpy", "simd")
 

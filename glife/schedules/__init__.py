@@ -3,11 +3,11 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from glife.interrupts import postponed
 from glife.schedules.job import Job
 from glife.schedules.pool import pool
 from glife.schedules.spawn import spawn
 from glife.schedules.static import static
+from glife.system.interrupts import postponed
 
 NAMES = ("static", "pool", "spawn")
 

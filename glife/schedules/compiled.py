@@ -8,10 +8,10 @@ from functools import cache
 
 import numpy as np
 
-from glife.cpus import usable_cpus
-from glife.jit import Compiled, Memory, Value, Variables, call, choose, repeat, span, when
+from glife.kernels.jit import Compiled, Memory, Value, Variables, call, choose, repeat, span, when
 from glife.schedules.job import Job
 from glife.stripes import deal
+from glife.system.cpus import usable_cpus
 
 # The words that the workers share. ARRIVED changes all the time, so it has a cache line to itself.
 # From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.

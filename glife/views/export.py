@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 
 from glife.errors import UsageError
-from glife.files import check_writable, is_regular, replacing
+from glife.system.files import check_writable, is_regular, replacing
 from glife.views.figure import check_plot
 
 

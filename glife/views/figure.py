@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from glife.errors import UsageError, needs_extra
-from glife.files import check_writable, replacing
+from glife.system.files import check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,9 +6,9 @@ from importlib import import_module
 from itertools import count
 
 from glife.errors import UsageError, needs_extra, notice
-from glife.files import check_writable, replacing
 from glife.game import Game
-from glife.picture import LARGE, image, shrinkage
+from glife.system.files import check_writable, replacing
+from glife.views.picture import LARGE, image, shrinkage
 from glife.views.watch import Viewer
 
 # A GIF counts a frame's time in hundredths of a second, in 16 bits. Browsers slow down any under two.

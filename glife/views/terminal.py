@@ -13,8 +13,8 @@ import numpy as np
 
 from glife.errors import UsageError
 from glife.game import Game
-from glife.interrupts import postponed
-from glife.picture import enlarge, shrink, shrinkage
+from glife.system.interrupts import postponed
+from glife.views.picture import enlarge, shrink, shrinkage
 from glife.views.watch import Viewer
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"  # the alternate screen, with no cursor

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from glife.cells import Cells
 from glife.errors import needs_extra
-from glife.interrupts import postponed
-from glife.picture import COLOURS, shrink, shrinkage
+from glife.system.interrupts import postponed
+from glife.views.picture import COLOURS, shrink, shrinkage
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation

@@ -8,7 +8,7 @@ import pytest
 
 import glife
 
-from support import BOARDS, GLIFE, cells_of, evolve, on_terminal, picture, refusal, run
+from support import BOARDS, GLIFE, call, cells_of, evolve, on_terminal, picture, refusal, run
 
 BAR = "Rows:3\nCols:3\n.#.\n.#.\n.#.\n"
 UPRIGHT, FLAT = ".#.\n.#.\n.#.\n", "...\n###\n...\n"
@@ -31,12 +31,14 @@ GLIDER = BOARDS / "glider.txt"
     ],
 )
 def test_output(args, expected):
-    done = run(*args.split(), "-", input=BAR.encode(), text=False)
+    done = call(*args.split(), "-", input=BAR.encode(), text=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, expected.encode(), b"")
 
 
 def test_verbose_says_what_ran():
-    done = run(3, GLIDER, "-w", 5, "-j", 3, "--kernel", "simd", "--schedule", "pool", "-v", "--print", "none")
+    done = call(
+        3, GLIDER, "-w", 5, "-j", 3, "--kernel", "simd", "--schedule", "pool", "-v", "--print", "none"
+    )
     assert "kernel simd, slice width 5, 4 stripes, 3 workers, schedule pool" in done.stderr
     assert "3 generations of 10x16" in done.stderr
     assert "cells per second" in done.stderr
@@ -44,16 +46,16 @@ def test_verbose_says_what_ran():
 
 @pytest.mark.parametrize(("flags", "width"), [([], 3), (["-w", "5"], 5), (["-w", "auto"], 16)])
 def test_the_flag_wins_over_the_environment(flags, width):
-    assert f"slice width {width}," in run(1, GLIDER, "-v", *flags, env={"BOARD_SLICE_WIDTH": "3"}).stderr
+    assert f"slice width {width}," in call(1, GLIDER, "-v", *flags, env={"BOARD_SLICE_WIDTH": "3"}).stderr
 
 
 def test_a_bad_width_in_the_environment_is_named():
-    assert "BOARD_SLICE_WIDTH" in refusal(run(1, GLIDER, env={"BOARD_SLICE_WIDTH": "wide"}), 2)
+    assert "BOARD_SLICE_WIDTH" in refusal(call(1, GLIDER, env={"BOARD_SLICE_WIDTH": "wide"}), 2)
 
 
 @pytest.mark.parametrize("flags", ["-w 8 -j 3", "--schedule spawn -j 2"])
 def test_workers_that_cannot_apply_get_one_line(flags):
-    done = run(3, GLIDER, *flags.split())
+    done = call(3, GLIDER, *flags.split())
     assert (done.returncode, done.stderr.count("\n")) == (0, 1)
     assert "workers" in done.stderr
 
@@ -79,12 +81,12 @@ def test_workers_that_cannot_apply_get_one_line(flags):
     ],
 )
 def test_wrong_usage_is_one_line_and_status_2(args, words):
-    assert words in refusal(run(*args), 2)
+    assert words in refusal(call(*args), 2)
 
 
 def test_a_bad_board_is_one_line_with_its_place(tmp_path):
     (tmp_path / "board.txt").write_text("Rows:2\nCols:3\n.#.\n.#\n")
-    assert refusal(run(1, "board.txt", cwd=tmp_path), 1).startswith("glife: board.txt:4:")
+    assert refusal(call(1, "board.txt", cwd=tmp_path), 1).startswith("glife: board.txt:4:")
 
 
 def test_a_small_job_imports_nothing_heavy():
@@ -123,10 +125,10 @@ def test_new_pipes_into_a_run_and_head_ends_it_silently():
 
 
 def test_new_lists_and_prints_boards():
-    assert {"glider", "gosper-gun", "soup"} <= {line.split()[0] for line in run("new").stdout.splitlines()}
-    assert run("new", "glider").stdout == GLIDER.read_text()
-    assert run("new", "soup", "--seed", 1).stdout == (BOARDS / "soup-32x48.txt").read_text()
-    assert run("new", "block", "--size", "3x4").stdout == picture("Rows:3 Cols:4 .##. .##. ....") + "\n"
+    assert {"glider", "gosper-gun", "soup"} <= {line.split()[0] for line in call("new").stdout.splitlines()}
+    assert call("new", "glider").stdout == GLIDER.read_text()
+    assert call("new", "soup", "--seed", 1).stdout == (BOARDS / "soup-32x48.txt").read_text()
+    assert call("new", "block", "--size", "3x4").stdout == picture("Rows:3 Cols:4 .##. .##. ....") + "\n"
 
 
 @pytest.mark.parametrize("command", ["", "new", "bench", "trace", "demo", "check", "measure"])

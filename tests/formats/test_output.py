@@ -10,9 +10,9 @@ import pytest
 
 import glife
 from glife.cli import boards
-from glife.files import check_writable, replacing
+from glife.system.files import check_writable, replacing
 
-from support import BOARDS, game_of, refusal, run
+from support import BOARDS, call, game_of, refusal, run
 
 FOREVER = 10**15  # generations
 
@@ -101,7 +101,7 @@ def test_only_a_regular_file_is_rescued(output):
     ],
 )
 def test_filter_answers_in_the_format_of_its_input(given, flags, printed):
-    done = run(1, "-", "-o", "-", *flags, input=given)
+    done = call(1, "-", "-o", "-", *flags, input=given)
     assert (done.returncode, done.stdout, done.stderr) == (0, printed, "")
 
 
@@ -121,9 +121,9 @@ def test_redirected_standard_output_is_not_replaced(old):
     ],
 )
 def test_output_is_checked_before_the_run(tmp_path, flags, status, cause):
-    done = run(FOREVER, BOARDS / "glider.txt", "--print", "none", *flags, cwd=tmp_path)
+    done = call(FOREVER, BOARDS / "glider.txt", "--print", "none", *flags, cwd=tmp_path)
     assert cause in refusal(done, status)
 
 
 def test_file_that_cannot_be_opened_is_wrong_usage(tmp_path):
-    assert "cannot open none.txt" in refusal(run(1, "none.txt", cwd=tmp_path), 2)
+    assert "cannot open none.txt" in refusal(call(1, "none.txt", cwd=tmp_path), 2)

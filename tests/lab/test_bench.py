@@ -11,7 +11,7 @@ from glife.lab.bench.results import findings
 from glife.lab.bench.sweep import Setting, Sweep
 from glife.lab.bench.timing import Bench, Timing, WrongBoard
 
-from support import BOARDS, ROOT, refusal, run, soup
+from support import BOARDS, ROOT, call, refusal, soup
 
 QUICK = ["--generations", 3, "--runs", 3, "--schedule", "static"]
 
@@ -114,7 +114,7 @@ def test_a_students_kernel_is_checked_against_the_given_rule():
         24,
         *QUICK,
     ]
-    assert "B2/S" in refusal(run(*args, "--rule", "seeds"), 1)
+    assert "B2/S" in refusal(call(*args, "--rule", "seeds"), 1)
 
 
 def test_the_command_writes_every_form_and_text_stays_text(tmp_path):
@@ -122,7 +122,7 @@ def test_the_command_writes_every_form_and_text_stays_text(tmp_path):
     name = "=$^$|<b>.py:step"
     files = ["--json", "r.json", "--csv", "r.csv", "--markdown", "r.md", "--plot", "r.svg"]
     sweep = ["--size", "12x20", "-w", "5,auto", "-j", 2, f"--kernel=simd,{name}"]
-    done = run("bench", *sweep, *QUICK, *files, cwd=tmp_path, env={"BOARD_SLICE_WIDTH": "3"})
+    done = call("bench", *sweep, *QUICK, *files, cwd=tmp_path, env={"BOARD_SLICE_WIDTH": "3"})
     assert (done.returncode, done.stderr) == (0, "")
     found = json.loads((tmp_path / "r.json").read_text())
     assert [(r["kernel"], r["slice_width"], r["workers"], r["auto"]) for r in found["results"]] == [
@@ -157,4 +157,4 @@ def test_an_interrupted_sweep_reports_what_it_has(monkeypatch):
     ("flags", "status"), [("--plot r.bmp", 2), ("--json no/r.json", 1), ("-w 1,,2", 2), ("--schedule x", 2)]
 )
 def test_mistakes_are_refused_before_the_run(flags, status, tmp_path):
-    refusal(run("bench", "--runs", 10**9, *flags.split(), cwd=tmp_path), status)
+    refusal(call("bench", "--runs", 10**9, *flags.split(), cwd=tmp_path), status)

@@ -3,7 +3,7 @@ import regex
 
 from glife.lab.demos import DEMOS
 
-from support import run
+from support import call
 
 
 @pytest.mark.parametrize("name", DEMOS)
@@ -13,14 +13,14 @@ def test_the_mistake_goes_wrong_and_the_cure_goes_right_every_time(name):
 
 
 def test_the_bar_is_wiped_out():
-    assert "    .#.      ...      ...\n    .#.      ...      ###\n" in run("demo", "in-place").stdout
+    assert "    .#.      ...      ...\n    .#.      ...      ###\n" in call("demo", "in-place").stdout
 
 
 def test_the_deadlock_is_reported_and_the_demo_ends():
-    done = run("demo", "deadlock")
+    done = call("demo", "deadlock")
     assert (done.returncode, done.stderr) == (0, "")
     assert "Deadlock: 2 of 2 threads wait" in done.stdout
 
 
 def test_with_no_name_they_are_listed():
-    assert [line.split()[0] for line in run("demo").stdout.splitlines()] == list(DEMOS)
+    assert [line.split()[0] for line in call("demo").stdout.splitlines()] == list(DEMOS)

@@ -9,7 +9,7 @@ from glife.formats import Board
 from glife.lab.trace import terminal
 from glife.lab.trace.record import TracedGame, thread_name
 
-from support import BOARDS, KERNELS, ROOT, SCHEDULES, evolve, on_terminal, refusal, run, soup
+from support import BOARDS, KERNELS, ROOT, SCHEDULES, call, evolve, on_terminal, refusal, soup
 
 GLIDER = BOARDS / "glider.txt"
 
@@ -35,7 +35,7 @@ def test_a_trace_holds_each_stripe_once_between_its_barriers(kernel, schedule):
 
 
 def test_without_colour_letters_name_the_threads():
-    lines = run("trace", 1, GLIDER, "-w", 3, "-j", 2).stdout.splitlines()
+    lines = call("trace", 1, GLIDER, "-w", 3, "-j", 2).stdout.splitlines()
     assert lines[3:5] == ["       |  |  |  |  |  |", "gen 1  AAAAAAAAABBBBBBB"]
     assert lines[7] == "       .#.#............"
     assert [line.split()[-1] for line in lines if line[:2] in ("A ", "B ")][-2:] == ["0-8", "9-15"]
@@ -57,7 +57,7 @@ def test_thread_names():
 
 
 def test_the_json_has_an_event_for_each_stripe(tmp_path):
-    assert run("trace", 2, GLIDER, "-w", 8, "-o", tmp_path / "run.json").stderr == ""
+    assert call("trace", 2, GLIDER, "-w", 8, "-o", tmp_path / "run.json").stderr == ""
     events = json.loads((tmp_path / "run.json").read_text())["traceEvents"]
     stripes = [
         (e["ph"], e["tid"], e["args"]["generation"], e["name"]) for e in events if e.get("cat") == "stripe"
@@ -75,7 +75,7 @@ def test_the_json_has_an_event_for_each_stripe(tmp_path):
     ],
 )
 def test_a_trace_that_cannot_be_made_is_refused_with_advice(args, advice, tmp_path):
-    assert advice in refusal(run("trace", *args, GLIDER, cwd=tmp_path), 2)
+    assert advice in refusal(call("trace", *args, GLIDER, cwd=tmp_path), 2)
 
 
 def test_the_page_in_a_browser(tmp_path):
@@ -85,7 +85,7 @@ def test_the_page_in_a_browser(tmp_path):
     board = tmp_path / "<" / "script><img src=x>&amp;.txt"
     board.parent.mkdir()
     shutil.copy(BOARDS / "blinker.txt", board)
-    assert run("trace", 3, board, "-w", 2, "-j", 2, "-o", tmp_path / "run.html").returncode == 0
+    assert call("trace", 3, board, "-w", 2, "-j", 2, "-o", tmp_path / "run.html").returncode == 0
     alive = "[...board.getContext('2d').getImageData(0, 0, 5, 5).data].flatMap((v, i) => v ? [i >> 2] : [])"
     quiet = [
         "--disable-background-networking",

@@ -13,7 +13,7 @@ from glife.formats import table
 from glife.lab.bench import report
 from glife.lab.bench.plot import plot
 
-from support import cells_of, run
+from support import call, cells_of
 
 SAMPLES = Path(__file__).parent / "samples"
 CELLS = cells_of(".#.. ..#. ###.")
@@ -50,8 +50,8 @@ def fields(value, path=""):
 
 def test_new_results_and_traces_keep_every_field(tmp_path):
     board = SAMPLES / "board.txt"
-    run("bench", board, "-w", 2, "--runs", 1, "--json", "bench.json", "--csv", "bench.csv", cwd=tmp_path)
-    run("trace", 1, board, "-o", "trace.json", cwd=tmp_path)
+    call("bench", board, "-w", 2, "--runs", 1, "--json", "bench.json", "--csv", "bench.csv", cwd=tmp_path)
+    call("trace", 1, board, "-o", "trace.json", cwd=tmp_path)
     for name in ("bench.json", "trace.json"):
         old, new = (fields(json.loads((folder / name).read_text())) for folder in (SAMPLES, tmp_path))
         assert old <= new

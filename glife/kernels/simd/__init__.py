@@ -6,7 +6,7 @@
 from functools import lru_cache, partial
 
 from glife.cells import Cells
-from glife.jit import Compiled
+from glife.kernels.jit import Compiled
 from glife.kernels.simd.layout import BitGrids, Layout
 from glife.kernels.simd.sweeps import stripe
 from glife.rule import Rule

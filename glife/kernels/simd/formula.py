@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from glife.jit import Value
+from glife.kernels.jit import Value
 from glife.rule import Rule
 
 SITUATIONS = [(alive, neighbours) for alive in (0, 1) for neighbours in range(9)]

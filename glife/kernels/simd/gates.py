@@ -11,7 +11,7 @@ tidy reading. The tests check them on every neighbourhood.
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from glife.jit import Value
+from glife.kernels.jit import Value
 from glife.kernels.simd.formula import formula_for
 from glife.rule import Rule, parse_rule
 

@@ -1,4 +1,4 @@
-"""The loops that take the gates over one stripe. This code runs once, under `glife.jit`, to be compiled.
+"""The loops that take the gates over one stripe. This code runs once, under `jit`, to be compiled.
 
 A sweep moves along a line of vectors. It sums each with its two neighbours off the line, and keeps the
 last sums in registers, so that every sum is made once and serves three cells.
@@ -7,7 +7,7 @@ last sums in registers, so that every sum is made once and serves three cells.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from glife.jit import Memory, Value, Variables, choose, span, when
+from glife.kernels.jit import Memory, Value, Variables, choose, span, when
 from glife.kernels.simd.gates import Gates, Sum, add, gates_for
 from glife.kernels.simd.layout import LANES, PLACES, Layout
 from glife.rule import Rule

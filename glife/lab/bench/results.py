@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import glife
-from glife.cpus import gil_is_on, usable_cpus
 from glife.lab.bench.timing import Bench
+from glife.system.cpus import gil_is_on, usable_cpus
 
 FORMAT = 1
 

@@ -5,9 +5,9 @@ from itertools import product
 from typing import NamedTuple
 
 from glife import schedules
-from glife.cpus import usable_cpus
 from glife.errors import counted, notice, one_line
 from glife.kernels.grids import Kernel
+from glife.system.cpus import usable_cpus
 from glife.tuning import Settings, find_kernel
 
 LONG_RUN = 10**9  # generations; `auto` chooses as it would for a long run

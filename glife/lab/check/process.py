@@ -13,12 +13,12 @@ from typing import IO
 
 from glife.cells import Cells
 from glife.errors import UsageError
-from glife.interrupts import postponed
 from glife.lab.check.boards import board_file
 from glife.lab.check.ending import end
 from glife.lab.check.output import find_rows
 from glife.lab.check.quoting import excerpt, shell_line
 from glife.lab.check.trial import Answer
+from glife.system.interrupts import postponed
 
 TIMEOUT = 8.0  # seconds for one run
 FLOOD = 16 * 2**20  # bytes of standard output; the largest right answer is under one megabyte

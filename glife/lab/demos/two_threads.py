@@ -10,10 +10,10 @@ from threading import Barrier
 import numpy as np
 
 from glife.cells import Cells
-from glife.interrupts import postponed
 from glife.kernels import python
 from glife.lab.demos.script import Script
 from glife.lab.demos.stage import LIFE, beside, board_of, code, compare
+from glife.system.interrupts import postponed
 
 SEED = board_of("........ ...#.... ....#... ..###... ........ ........")
 LEFT, RIGHT = range(0, 4), range(4, 8)

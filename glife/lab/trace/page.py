@@ -10,7 +10,7 @@ import numpy as np
 from glife.errors import UsageError
 from glife.game import Game
 from glife.lab.trace.record import Trace, thread_name
-from glife.picture import densities
+from glife.views.picture import densities
 from glife.views.text import settings_of
 
 MOST_GENERATIONS = 500  # the page holds a picture of each

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from glife.errors import counted
 from glife.lab.trace.record import Span, Trace, thread_name
-from glife.picture import densities
+from glife.views.picture import densities
 from glife.views.table import table
 from glife.views.text import duration, settings_of
 

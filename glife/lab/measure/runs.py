@@ -47,7 +47,7 @@ def choose_rules(names: Sequence[str] | None) -> list[Rule]:
     return list(dict.fromkeys(map(parse_rule, names or CLASSICS)))
 
 
-def survey(board: Board, rules: Sequence[Rule], generations: int) -> list[Run]:
+def run_rules(board: Board, rules: Sequence[Rule], generations: int) -> list[Run]:
     if board.cells.shape[1] < 2:
         raise UsageError("the measures work along rows, so the board needs two columns or more")
     if parse_rule(board.rule) not in (*rules, parse_rule("life")):

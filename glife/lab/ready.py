@@ -43,7 +43,7 @@ def pattern(name: str, shape: tuple[int, int] | None = None) -> Cells:
     """A classic on its own board, or in the middle of a board of this shape."""
     if name not in PATTERNS:
         raise UsageError(f"there is no board named {name!r}; `glife new` lists them")
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     folder = (
         package / "boards" if (package / "boards").is_dir() else package.parent / "boards"
     )  # wheel, clone

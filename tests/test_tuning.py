@@ -7,7 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from glife import Game, cpus, tuning
+from glife import Game, tuning
+from glife.system import cpus
 
 from support import evolve, soup
 

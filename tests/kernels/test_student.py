@@ -9,14 +9,16 @@ import pytest
 from glife import Game
 from glife.errors import Notice
 
-from support import BOARDS, ROOT, SCHEDULES, evolve, refusal, run, soup
+from support import BOARDS, ROOT, SCHEDULES, call, evolve, refusal, run, soup
 
 LAB = ROOT / "docs/lab"
 
 
 def run_kernel(tmp_path, source):
     (tmp_path / "mine.py").write_text(source)
-    return run(1, BOARDS / "glider.txt", "--print", "last", "--kernel", "mine.py:step", "-w", 4, cwd=tmp_path)
+    return call(
+        1, BOARDS / "glider.txt", "--print", "last", "--kernel", "mine.py:step", "-w", 4, cwd=tmp_path
+    )
 
 
 @pytest.mark.parametrize("schedule", SCHEDULES)
@@ -91,4 +93,4 @@ def test_the_check_quotes_the_error_of_a_thread_that_died(tmp_path):
     done = run("check", "--", sys.executable, "life.py", cwd=tmp_path)
     assert done.returncode == 1
     assert "AttributeError" in done.stdout
-    assert "interpreter" in refusal(run("check", "--", "life.py", cwd=tmp_path), 2)
+    assert "interpreter" in refusal(call("check", "--", "life.py", cwd=tmp_path), 2)

@@ -1,7 +1,8 @@
 """Many forms of each mistake inside a tick. The causes are model-labelled."""
 
 import numpy as np
-from check.students import AROUND, by_rows, count, fate, from_halo, halo, right, split
+
+from lab.check.students import AROUND, by_rows, count, fate, from_halo, halo, right, split
 
 
 def scan(order):

@@ -9,14 +9,14 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from check.forms import FORMS
-from check.students import judge, program, right
 
 from glife.errors import Notice
 from glife.lab.check.quoting import shell_line
 from glife.lab.check.report import HINTS, Report
 from glife.lab.check.saving import save_board
 
+from lab.check.forms import FORMS
+from lab.check.students import judge, program, right
 from support import ROOT, cells_of
 
 MANUAL = (ROOT / "docs" / "check.md").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from llvmlite import binding
 
-from glife import jit
+from glife.kernels import jit
 from glife.kernels.simd.layout import Layout
 from glife.kernels.simd.sweeps import stripe
 from glife.rule import parse_rule

@@ -17,7 +17,7 @@ from typing import cast
 
 from llvmlite import binding, ir
 
-from glife.interrupts import postponed
+from glife.system.interrupts import postponed
 
 ROOM = 32 * 2**20  # bytes that compiling may need
 

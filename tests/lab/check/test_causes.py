@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
-from check.forms import FORMS, column_at_a_time, flip_one_cell, only, toggled
-from check.students import STYLES, judge, like_the_original, program, right, text_of
 
 from glife.lab.check.trial import Answer
 
+from lab.check.forms import FORMS, column_at_a_time, flip_one_cell, only, toggled
+from lab.check.students import STYLES, judge, like_the_original, program, right, text_of
 from support import evolve
 
 EVERY_FORM = [

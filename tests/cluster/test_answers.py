@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import glife
-from glife.cpus import usable_cpus
+from glife.system.cpus import usable_cpus
 
 from support import BOARDS, GLIFE, evolve, run, soup
 

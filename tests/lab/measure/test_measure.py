@@ -7,14 +7,14 @@ import pytest
 
 from glife import measures
 from glife.formats import Board
-from glife.lab import survey, survey_report
-from glife.patterns import pattern
+from glife.lab.measure import report, runs
+from glife.lab.ready import pattern
 
-from support import BOARDS, cells_of, evolve, refusal, run, soup
+from support import BOARDS, call, cells_of, evolve, refusal, soup
 
 
-def survey_of(cells, rule, generations, edges="wrap"):
-    return survey.survey(Board(cells, "B3/S23", edges), survey.choose_rules([rule]), generations)[0]
+def run_of(cells, rule, generations, edges="wrap"):
+    return runs.run_rules(Board(cells, "B3/S23", edges), runs.choose_rules([rule]), generations)[0]
 
 
 def rows_of(done):
@@ -24,19 +24,19 @@ def rows_of(done):
 
 @pytest.mark.parametrize("edges", ["wrap", "dead"])
 def test_every_generation_is_measured_before_and_after_the_board_repeats(edges, monkeypatch):
-    monkeypatch.setattr(survey, "BATCH", 700)
+    monkeypatch.setattr(runs, "BATCH", 700)
     cells = soup(10, 10, seed=4)
-    found = survey_of(cells, "life", 200, edges)
+    found = run_of(cells, "life", 200, edges)
     assert 7 < found.cycle.stop < 190
     assert len(found.records) == 201
     for record in found.records:
-        expected = [cells.sum(), cells.mean(), *(getattr(measures, name)(cells) for name in survey.MEASURES)]
+        expected = [cells.sum(), cells.mean(), *(getattr(measures, name)(cells) for name in runs.MEASURES)]
         assert record.item() == pytest.approx(expected)
         cells = evolve(cells, edges=edges)
 
 
 def test_a_cycle_is_continued_in_step():
-    populations = survey_of(pattern("pulsar"), "life", 10).records["population"]
+    populations = run_of(pattern("pulsar"), "life", 10).records["population"]
     assert populations.tolist() == [48, 56, 72, 48, 56, 72, 48, 56, 72, 48, 56]
 
 
@@ -54,24 +54,24 @@ def test_a_cycle_is_continued_in_step():
     ],
 )
 def test_period_and_verdict(cells, rule, generations, cycle, verdict):
-    found = survey_of(cells, rule, generations)
+    found = run_of(cells, rule, generations)
     assert (found.cycle, found.verdict) == (cycle, verdict)
 
 
 def test_late_density_is_the_mean_of_the_last_quarter():
     cells = soup(20, 20)
     late = [evolve(cells, generation, edges="wrap").mean() for generation in (9, 10, 11, 12)]
-    assert survey_of(cells, "life", 12).late_density == pytest.approx(np.mean(late))
+    assert run_of(cells, "life", 12).late_density == pytest.approx(np.mean(late))
 
 
 def test_the_plot_holds_every_generation_of_every_rule():
-    runs = [survey_of(soup(9, 9), rule, 12) for rule in ("life", "seeds")]
-    for axes, name in zip(survey_report.plot(runs, "").axes, survey.RECORD.names, strict=True):
-        assert np.array_equal([line.get_ydata() for line in axes.lines[:2]], [r.records[name] for r in runs])
+    found = [run_of(soup(9, 9), rule, 12) for rule in ("life", "seeds")]
+    for axes, name in zip(report.plot(found, "").axes, runs.RECORD.names, strict=True):
+        assert np.array_equal([line.get_ydata() for line in axes.lines[:2]], [r.records[name] for r in found])
 
 
 def test_with_no_rule_the_classics_run_on_the_soup_of_pyca():
-    assert [(*row[:4], row[-1]) for row in rows_of(run("measure", 200))] == [
+    assert [(*row[:4], row[-1]) for row in rows_of(call("measure", 200))] == [
         ("B3/S23", "life", "8164", "1364", "hovers"),
         ("B36/S23", "highlife", "8164", "1360", "hovers"),
         ("B2/S", "seeds", "8164", "3399", "saturates"),
@@ -81,12 +81,12 @@ def test_with_no_rule_the_classics_run_on_the_soup_of_pyca():
 
 def test_the_csv_format_is_kept():
     flags = "--rule life --rule 23/3 --rule B2/S --size 6x8 --fill 0.4 --seed 1 --csv -"
-    assert run("measure", 3, *flags.split()).stdout == Path(__file__).with_name("measure.csv").read_text()
+    assert call("measure", 3, *flags.split()).stdout == Path(__file__).with_name("measure.csv").read_text()
 
 
 def test_a_file_keeps_its_edges_and_its_name_stays_text(tmp_path):
     board = shutil.copy(BOARDS / "glider.txt", tmp_path / "$\\frac$ <&\x01.txt")
-    done = run("measure", 99, board, "--rule", "life", "--csv", "m.csv", "--plot", "m.svg", cwd=tmp_path)
+    done = call("measure", 99, board, "--rule", "life", "--csv", "m.csv", "--plot", "m.svg", cwd=tmp_path)
     (row,) = rows_of(done)
     assert (row[2], row[3], row[-3]) == ("5", "4", "1")  # the glider ends as a block in the corner
     assert len((tmp_path / "m.csv").read_text().splitlines()) == 101
@@ -95,7 +95,7 @@ def test_a_file_keeps_its_edges_and_its_name_stays_text(tmp_path):
 
 
 def test_a_rule_in_the_file_is_not_passed_over_in_silence():
-    done = run("measure", 1, "-", input="x = 3, y = 1, rule = B36/S125:T9,9\n3o!")
+    done = call("measure", 1, "-", input="x = 3, y = 1, rule = B36/S125:T9,9\n3o!")
     assert (done.returncode, "9x9, a torus" in done.stdout) == (0, True)
     assert "--rule B36/S125" in done.stderr
 
@@ -114,4 +114,4 @@ def test_a_rule_in_the_file_is_not_passed_over_in_silence():
     ],
 )
 def test_refusals_come_before_the_run(flags, status, words, tmp_path):
-    assert words in refusal(run("measure", 10**30, *flags.split(), cwd=tmp_path), status)
+    assert words in refusal(call("measure", 10**30, *flags.split(), cwd=tmp_path), status)

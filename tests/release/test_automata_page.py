@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from support import BOARDS, ROOT, run
+from support import BOARDS, ROOT, call
 
 PAGE = (ROOT / "docs" / "automata.md").read_text(encoding="utf-8")
 
@@ -37,7 +37,7 @@ def test_commands(example, tmp_path):
     args = shlex.split(command)
     shutil.copytree(BOARDS, tmp_path / "boards")
     if "--play" in args:  # that takes a terminal and a while, so only its flags are tried here
-        assert "--play needs a terminal" in run(*args, cwd=tmp_path).stderr
+        assert "--play needs a terminal" in call(*args, cwd=tmp_path).stderr
         return
-    done = run(*args, cwd=tmp_path)
+    done = call(*args, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, output, "")

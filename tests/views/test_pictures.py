@@ -9,10 +9,10 @@ from PIL import Image, ImageSequence
 
 import glife
 from glife.errors import Notice
-from glife.picture import shrink
 from glife.views.gif import recording
+from glife.views.picture import shrink
 
-from support import BOARDS, cells_of, evolve, game_of, refusal, run, soup
+from support import BOARDS, call, cells_of, evolve, game_of, refusal, soup
 
 GLIDER = BOARDS / "glider.txt"
 
@@ -33,7 +33,7 @@ def frames_of(path):
 
 
 def test_a_gif_holds_the_seed_each_nth_generation_and_the_last(tmp_path):
-    done = run(7, GLIDER, "--every", 3, "--fps", 5, "-o", tmp_path / "run.GIF")
+    done = call(7, GLIDER, "--every", 3, "--fps", 5, "-o", tmp_path / "run.GIF")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     for (pixels, duration), generation in zip(frames_of(tmp_path / "run.GIF"), (0, 3, 6, 7), strict=True):
         assert shows(pixels, evolve(glife.load(GLIDER).cells, generation))
@@ -117,7 +117,7 @@ def test_a_game_is_a_picture_in_a_notebook_or_else_text(monkeypatch):
     ],
 )
 def test_refusals_come_before_the_run(flags, status, words, tmp_path):
-    assert words in refusal(run(10**12, GLIDER, *flags.split(), cwd=tmp_path), status)
+    assert words in refusal(call(10**12, GLIDER, *flags.split(), cwd=tmp_path), status)
 
 
 @pytest.mark.parametrize("args", [[10**12, GLIDER, "-o", "run.gif"], ["measure", 10**12, "--plot", "m.png"]])

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import glife
-from glife.interrupts import ENDING
+from glife.system.interrupts import ENDING
 
 from support import BOARDS, GLIFE, KERNELS, SCHEDULES, evolve, soup
 

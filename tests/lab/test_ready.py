@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import glife
-from glife import patterns
+from glife.lab import ready
 
 from support import BOARDS, KERNELS
 
@@ -14,7 +14,7 @@ def load(name, **settings):
 
 
 def test_every_pattern_has_a_file_and_every_file_a_name():
-    assert {path.stem for path in BOARDS.iterdir() if "soup" not in path.name} == set(patterns.PATTERNS)
+    assert {path.stem for path in BOARDS.iterdir() if "soup" not in path.name} == set(ready.PATTERNS)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -86,6 +86,4 @@ def test_the_soups_are_seeded(shape, fill, seed):
 
 
 def test_a_soup_of_several_bands_is_the_documented_one():
-    assert np.array_equal(
-        patterns.soup((700, 900), 0.3, 5), np.random.default_rng(5).random((700, 900)) < 0.3
-    )
+    assert np.array_equal(ready.soup((700, 900), 0.3, 5), np.random.default_rng(5).random((700, 900)) < 0.3)

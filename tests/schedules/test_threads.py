@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from glife import Game
-from glife.jit import Compiled
 from glife.kernels import numpy as numpy_kernel
+from glife.kernels.jit import Compiled
 from glife.rule import parse_rule
 from glife.schedules import compiled
 from glife.schedules.job import Job

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from glife import Game
-from glife.cpus import gil_is_on
 from glife.schedules import compiled
+from glife.system.cpus import gil_is_on
 
 from support import KERNELS, SCHEDULES, evolve, soup
 

@@ -1,14 +1,14 @@
-"""A survey of rules as a table, as CSV and as a plot."""
+"""The runs of several rules as a table, as CSV and as a plot."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from glife.errors import counted, one_line
-from glife.files import replacing
 from glife.formats import Board
-from glife.lab.survey import CROWDED, MEASURES, RECORD, Run
+from glife.lab.measure.runs import CROWDED, MEASURES, RECORD, Run
 from glife.rule import NAMES, Rule
+from glife.system.files import replacing
 from glife.views.figure import new_figure
 from glife.views.table import table
 

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from check.students import judge
 
 from glife.lab.check.process import Command
 
-from support import GLIFE, refusal, run
+from lab.check.students import judge
+from support import GLIFE, call, refusal, run
 
 CAUSES = "in-place wrong-edges border-skipped stripe-seam remainder counts-self wrong-rule transposed"
 CAUSES += " off-by-one crash bad-output"
@@ -36,13 +36,13 @@ def test_each_mistake_of_the_c_program_is_named(life, mistake, monkeypatch):
 
 
 def test_hang_of_the_c_program(life, tmp_path):
-    done = run("check", "--timeout", 0.3, "--", life, env={"MISTAKE": "hang"}, cwd=tmp_path)
+    done = call("check", "--timeout", 0.3, "--", life, env={"MISTAKE": "hang"}, cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()[0], done.stderr) == (1, "FAILED: hang", "")
 
 
 def test_repeat_command_shows_the_wrong_cell(life, tmp_path):
     mistake = {"MISTAKE": "stripe-seam"}
-    done = run("check", "--timeout", 100, "--json", "out.json", "--", life, env=mistake, cwd=tmp_path)
+    done = call("check", "--timeout", 100, "--json", "out.json", "--", life, env=mistake, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (1, "")
     cell = json.loads((tmp_path / "out.json").read_text())["failure"]["wrong_cell"]
     repeat = done.stdout.splitlines()[-1]
@@ -68,7 +68,7 @@ def test_glife_passes_its_own_check(tmp_path):
     ],
 )
 def test_bad_usage_gets_one_line_before_any_run(args, status, words, tmp_path):
-    line = refusal(run("check", *args, cwd=tmp_path), status)
+    line = refusal(call("check", *args, cwd=tmp_path), status)
     assert words in line
     assert line.strip().isprintable()
     assert os.listdir(tmp_path) == []
@@ -78,4 +78,4 @@ def test_bad_usage_gets_one_line_before_any_run(args, status, words, tmp_path):
 def test_program_in_this_folder_needs_its_path(tmp_path):
     (tmp_path / "my-life").touch()
     (tmp_path / "my-life").chmod(0o755)
-    assert "write ./my-life" in refusal(run("check", "--", "my-life", cwd=tmp_path), 2)
+    assert "write ./my-life" in refusal(call("check", "--", "my-life", cwd=tmp_path), 2)

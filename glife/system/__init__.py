@@ -1,0 +1,1 @@
+"""What glife needs of the operating system: files, signals and CPUs."""
