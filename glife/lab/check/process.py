@@ -3,18 +3,20 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import psutil
+
 from glife.cells import Cells
 from glife.errors import UsageError
 from glife.lab.check.boards import board_file
-from glife.lab.check.ending import end
 from glife.lab.check.output import find_rows
 from glife.lab.check.quoting import excerpt, shell_line
 from glife.lab.check.trial import Answer
@@ -92,6 +94,20 @@ def start(words: list[str]) -> "subprocess.Popen[bytes]":
         if os.path.isfile(words[0]) and not os.access(words[0], os.X_OK):
             here, advice = True, "; compile it first, or put its interpreter before it, as in python3 life.py"
         raise UsageError(f"cannot run {shell_line(words[:1])}: {error.strerror}{advice * here}") from None
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    """End the program, its descendants, and the orphans that are still in its process group."""
+    family = []
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            family = [leader := psutil.Process(process.pid), *leader.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.Error):
+            member.kill()
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the second if all have ended
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def drain(pipe: IO[bytes] | None, keep: Callable[[bytes], None]) -> threading.Thread:

@@ -14,7 +14,6 @@ from glife.lab.check.process import Command
 from support import GLIFE, cells_of
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
-linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
 
 def answer(code, *words, timeout=100):
@@ -85,9 +84,7 @@ FLOOD = "while True: print('x' * 9999)"
 
 
 @posix
-@pytest.mark.parametrize(
-    ("strays", "then"), [(False, "pass"), (False, FLOOD), pytest.param(True, FLOOD, marks=linux)]
-)
+@pytest.mark.parametrize(("strays", "then"), [(False, "pass"), (False, FLOOD), (True, FLOOD)])
 def test_children_are_ended_too(lifeline, strays, then):
     path, hear = lifeline
     answer(PARENT.format(strays=strays, then=then), path)
