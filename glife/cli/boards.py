@@ -6,7 +6,7 @@ from itertools import count
 
 from glife.cli.options import natural, positive, size
 from glife.errors import UsageError
-from glife.formats import Board, read_board, table
+from glife.formats import Board, catalog, read_board
 from glife.formats.request import MAX_CELLS
 from glife.game import Game, save
 from glife.system.files import check_writable, is_regular
@@ -14,7 +14,7 @@ from glife.system.files import check_writable, is_regular
 
 def add_reading_flags(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("reading the board").add_argument
-    flag("--format", metavar="NAME", help=f"one of {', '.join(table.READERS)} (default: by content)")
+    flag("--format", metavar="NAME", help=f"one of {', '.join(catalog.READERS)} (default: by content)")
     flag("--pad", type=natural, metavar="N", help="add N dead cells on each side")
     flag("--size", type=size, metavar="ROWSxCOLS", help="centre it on a board of this size")
     flag("--invert", action="store_true", help="swap live and dead in a picture")
@@ -48,13 +48,13 @@ def check_no_file(args: Namespace) -> None:
 def add_writing_flags(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("writing the board").add_argument
     flag("-o", dest="output", metavar="FILE", help="write the last board here; - is standard output")
-    flag("--to", metavar="FORMAT", help=f"one of {', '.join(table.WRITERS)} (default: by extension)")
+    flag("--to", metavar="FORMAT", help=f"one of {', '.join(catalog.WRITERS)} (default: by extension)")
 
 
 def check_output(args: Namespace) -> None:
     """Fail before the run if the board could not be written after it."""
     if args.output is not None:
-        table.writer(table.output_format(args.output, args.to))  # this imports what the format needs
+        catalog.writer(catalog.output_format(args.output, args.to))  # this imports what the format needs
         check_writable(args.output)
     elif args.to is not None:
         raise UsageError("--to needs -o FILE, or -o - for standard output")
@@ -62,7 +62,7 @@ def check_output(args: Namespace) -> None:
 
 def write(args: Namespace, game: Game, input_format: str) -> None:
     if args.output is not None:
-        like_input = args.output == "-" and input_format in table.WRITERS
+        like_input = args.output == "-" and input_format in catalog.WRITERS
         save(game, args.output, format=args.to or (input_format if like_input else None))
 
 
@@ -73,5 +73,5 @@ def rescue(args: Namespace, game: Game) -> str | None:
     stem, extension = os.path.splitext(args.output)
     names = (f"{stem}.gen{game.generation}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
     name = next(name for name in names if not os.path.lexists(name))
-    save(game, name, format=table.output_format(args.output, args.to))
+    save(game, name, format=catalog.output_format(args.output, args.to))
     return name

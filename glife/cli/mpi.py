@@ -20,7 +20,7 @@ from glife.cluster.ranks import Ranks, Stopped
 from glife.cluster.reading import Outline, Reader
 from glife.cluster.writing import all_can_write, whole, write_own
 from glife.errors import UsageError, counted, notice
-from glife.formats import table
+from glife.formats import catalog
 from glife.formats.request import make_request
 from glife.game import Game
 from glife.views import text
@@ -69,7 +69,7 @@ def run(ranks: Ranks, args: Namespace) -> None:
     if not shares.has_work(ranks, outline.shape[1]):
         return
     with make_block(ranks, reader, settings, args.halo, args.generations) as block:
-        format = table.output_format(args.output or "-", args.to)
+        format = catalog.output_format(args.output or "-", args.to)
         in_parallel = args.output is not None and all_can_write(ranks, args.output, format)
         with ExitStack() as stack:
             viewers: list[Viewer] = [partial(text.show, mode)] if mode in ("all", "population") else []

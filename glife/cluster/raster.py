@@ -11,7 +11,7 @@ from glife.cells import Cells, bands, draw
 from glife.formats import native, npy
 
 FORMATS = ("native", "npy")
-GLANCE = 2**16  # bytes in which a header, a line end or the blank end of a file must fit
+PEEK_BYTES = 2**16  # bytes in which a header, a line end or the blank end of a file must fit
 
 
 class Uneven(Exception):
@@ -62,21 +62,23 @@ class Raster(NamedTuple):
             cells[band] = values == ord("#") if self.line_end else npy.to_cells(values)
 
 
-def of_native(file: BinaryIO, header: native.Header) -> Raster | None:
+def of_native(file: BinaryIO, header: native.NativeHeader) -> Raster | None:
     """Suppose that each row ends as the first one does. Reading them will tell."""
     lines = max(header.rows_line, header.cols_line)
-    top = regex.match(rb"(?:[^\r\n]*+\r?\n){%d}(?:[ \t]*+\r?\n)*+" % lines, file.read(GLANCE))
+    top = regex.match(rb"(?:[^\r\n]*+\r?\n){%d}(?:[ \t]*+\r?\n)*+" % lines, file.read(PEEK_BYTES))
     size = file.seek(0, os.SEEK_END)
     if not top or top.end() + header.cols > size:
         return None
     file.seek(top.end() + header.cols)
-    line_end = regex.match(rb"[ \t]*+\r?\n", file.read(GLANCE))
+    line_end = regex.match(rb"[ \t]*+\r?\n", file.read(PEEK_BYTES))
     raster = Raster(header.rows, header.cols, top.end(), line_end[0] if line_end else b"\n")
     rest = size - raster.place(header.rows - 1, header.cols)
-    return raster if 0 <= rest <= GLANCE and not _take(file, size - rest, rest).strip(b" \t\r\n") else None
+    return (
+        raster if 0 <= rest <= PEEK_BYTES and not _take(file, size - rest, rest).strip(b" \t\r\n") else None
+    )
 
 
-def of_npy(header: npy.Header) -> Raster:
+def of_npy(header: npy.ArrayHeader) -> Raster:
     return Raster(header.rows, header.cols, header.size, dtype=header.dtype, by_columns=header.by_columns)
 
 

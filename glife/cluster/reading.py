@@ -14,10 +14,10 @@ from glife.cluster.raster import Raster, Uneven
 from glife.cluster.shares import columns_of
 from glife.errors import BoardError, UsageError, counted, notice
 from glife.formats import Board, native, npy
-from glife.formats.detect import format_of
+from glife.formats.parsing.detect import format_of
+from glife.formats.parsing.source import opened
+from glife.formats.parsing.text import Text
 from glife.formats.request import Request, in_words
-from glife.formats.source import opened
-from glife.formats.text import Text
 from glife.system.files import is_regular
 
 
@@ -70,7 +70,7 @@ class Reader:
         """The outline of a file that need not be held whole. `read_whole` says what is wrong with others."""
         if not is_regular(self._path) or self._path == "/dev/stdin":
             return None
-        header: native.Header | npy.Header | None = None
+        header: native.NativeHeader | npy.ArrayHeader | None = None
         with suppress(OSError, BoardError), open(self._path, "rb") as file, opened(self._path) as source:
             gzipped = file.peek().startswith(b"\x1f\x8b")
             format = format or format_of(source, request.max_cells)
@@ -78,7 +78,7 @@ class Reader:
                 header = native.read_header(Text(source, ".#").lines())
                 found = None if gzipped else raster.of_native(file, header)
             elif format == "npy" and not gzipped:
-                header = npy.read_header(source.peek(npy.LONGEST_HEADER))
+                header = npy.read_header(source.peek(npy.MAX_HEADER_BYTES))
                 found = raster.of_npy(header)
         if header is None or format is None:
             return None

@@ -4,20 +4,20 @@
 file -> source (unpacks) -> detect -> the format's reader -> request (size, rule, edges) -> Board
 ```
 
-`table.py` lists the formats. Each has a small module, which is imported only when a file needs it.
+`catalog.py` lists the formats. Each has a small module, which is imported only when a file needs it.
 """
 
 import os
 
 from glife.errors import BoardError, UsageError
-from glife.formats import table
+from glife.formats import catalog
 from glife.formats.board import Board
-from glife.formats.detect import format_of
+from glife.formats.parsing.detect import format_of
+from glife.formats.parsing.source import opened
 from glife.formats.request import MAX_CELLS, make_request
-from glife.formats.source import opened
 from glife.system.files import Path, replacing
 
-__all__ = ["MAX_CELLS", "Board", "read_board", "write_board"]
+__all__ = ["MAX_CELLS", "Board", "make_request", "read_board", "write_board"]
 
 
 def read_board(
@@ -34,13 +34,13 @@ def read_board(
     """Read a board file. `glife.load` describes the arguments."""
     request = make_request(pad, size, max_cells, rule, edges)
     if format is not None:
-        table.check_readable(format)
+        catalog.check_readable(format)
     try:
         with opened(path) as source:
             format = format or format_of(source, max_cells)
-            if invert and format not in table.PICTURES:
+            if invert and format not in catalog.PICTURES:
                 raise UsageError("--invert applies only to PBM, PGM and PNG pictures")
-            board = table.reader(format)(source, request)
+            board = catalog.reader(format)(source, request)
         if invert:
             board.cells[...] ^= 1
         return request.apply(board)
@@ -51,6 +51,6 @@ def read_board(
 
 def write_board(board: Board, path: Path, format: str | None = None) -> None:
     """Write a board file. `glife.save` describes the arguments."""
-    write = table.writer(table.output_format(path, format))
+    write = catalog.writer(catalog.output_format(path, format))
     with replacing(path) as file:
         write(board, file)

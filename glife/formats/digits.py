@@ -8,7 +8,7 @@ import regex
 
 from glife.cells import bands, draw
 from glife.formats.board import Board
-from glife.formats.text import Block, holds_only, quote
+from glife.formats.parsing.text import Block, holds_only, quote
 
 SEPARATORS = ",; \t"
 ONE_OF_EACH = bytes.maketrans(b"1;", b"0,")

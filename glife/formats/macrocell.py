@@ -12,10 +12,10 @@ import regex
 from glife.cells import Cells
 from glife.errors import BoardError
 from glife.formats.board import Board
-from glife.formats.pattern import Box, Pattern, World, around, place, read_world
+from glife.formats.parsing.plane import Box, Pattern, World, around, place, read_world
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import NUMBER, Block, Text
 from glife.formats.request import Request
-from glife.formats.source import Source
-from glife.formats.text import NUMBER, Block, Text
 
 LEAF = 3  # a node of level k is a square of side 2**k
 TILE = 6  # squares up to this level are drawn once and then copied

@@ -17,13 +17,13 @@ import regex
 from glife.cells import Cells, draw
 from glife.errors import BoardError, counted
 from glife.formats.board import Board
+from glife.formats.parsing.rows import Rows, check_width, to_cells
+from glife.formats.parsing.source import IDLE_BYTES, Source
+from glife.formats.parsing.text import NUMBER, Block, Text
 from glife.formats.request import Request
-from glife.formats.rows import Rows, check_width, to_cells
-from glife.formats.source import PATIENCE, Source
-from glife.formats.text import NUMBER, Block, Text
 
 
-class Header(NamedTuple):
+class NativeHeader(NamedTuple):
     rows: int
     cols: int
     rows_line: int
@@ -40,9 +40,9 @@ def read(source: Source, request: Request) -> Board:
     return Board(rows.cells(), format="native")
 
 
-def read_bands(text: Text, header: Header) -> Iterator[Cells]:
+def read_bands(text: Text, header: NativeHeader) -> Iterator[Cells]:
     """The rows under the header, checked, some at a time."""
-    text.longest_line = max(header.rows, header.cols) + PATIENCE
+    text.longest_line = max(header.rows, header.cols) + IDLE_BYTES
     blocks, height = text.blocks(), 0
     for block in blocks:
         if not height and _looks_swapped(header, block, blocks):
@@ -77,7 +77,7 @@ def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
     file.write(b"Rows:%d\nCols:%d\n" % shape)
 
 
-def read_header(lines: Iterable[Block]) -> Header:
+def read_header(lines: Iterable[Block]) -> NativeHeader:
     """Take `Rows:` and `Cols:`, and a title above them, from lines that are not blank. No more are taken."""
     sizes: dict[str, int] = {}
     places: dict[str, int] = {}
@@ -93,7 +93,7 @@ def read_header(lines: Iterable[Block]) -> Header:
         sizes[name], places[name] = int(found[2]), line.line
         missing.remove(name)
         if not missing:
-            return Header(sizes["Rows"], sizes["Cols"], places["Rows"], places["Cols"])
+            return NativeHeader(sizes["Rows"], sizes["Cols"], places["Rows"], places["Cols"])
     raise BoardError(f"the file ends with no {missing[0]}: line")
 
 
@@ -108,7 +108,7 @@ def _width(block: Block) -> int:
     return len(block.text.partition("\n")[0])
 
 
-def _looks_swapped(header: Header, first: Block, rest: Iterator[Block]) -> bool:
+def _looks_swapped(header: NativeHeader, first: Block, rest: Iterator[Block]) -> bool:
     """Is the data exactly Cols lines of Rows cells? This reads on only if the first row is wrong anyway."""
     if not _width(first) == header.rows != header.cols:
         return False
@@ -121,11 +121,11 @@ def _looks_swapped(header: Header, first: Block, rest: Iterator[Block]) -> bool:
     return height == header.cols
 
 
-def _wrong_height(header: Header, height: int, rest: Iterator[Block]) -> BoardError:
+def _wrong_height(header: NativeHeader, height: int, rest: Iterator[Block]) -> BoardError:
     seen = 0
     for block in rest:
         height += block.text.count("\n") + 1
-        if (seen := seen + len(block.text)) > PATIENCE:
+        if (seen := seen + len(block.text)) > IDLE_BYTES:
             break
-    found = "at least " * (seen > PATIENCE) + counted(height, "row")
+    found = "at least " * (seen > IDLE_BYTES) + counted(height, "row")
     return BoardError(f"this line says Rows:{header.rows}, but the board has {found}", header.rows_line)

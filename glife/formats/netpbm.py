@@ -13,16 +13,15 @@ import regex
 from glife.cells import BAND, Cells, bands
 from glife.errors import BoardError, notice
 from glife.formats.board import Board
-from glife.formats.pattern import whole_numbers
+from glife.formats.parsing.plane import whole_numbers
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import SPACE, Block, Text
 from glife.formats.request import Request, in_words
-from glife.formats.source import Source
-from glife.formats.text import Block, Text
 
 Samples: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[Any]]"
 
 LONGEST_HEADER = 2**16
 FIELD = r"(?:\s|#[^\r\n]*+)++([0-9]{1,100}+)"
-SPACE = " \t\n\f\v"
 
 
 def read_pbm(source: Source, request: Request) -> Board:

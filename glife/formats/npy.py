@@ -10,13 +10,13 @@ from numpy.lib import format as npy
 from glife.cells import BAND, Cells, bands
 from glife.errors import BoardError
 from glife.formats.board import Board
+from glife.formats.parsing.source import Source
 from glife.formats.request import Request, in_words
-from glife.formats.source import Source
 
-LONGEST_HEADER = 2**14
+MAX_HEADER_BYTES = 2**14
 
 
-class Header(NamedTuple):
+class ArrayHeader(NamedTuple):
     rows: int
     cols: int
     by_columns: bool  # Fortran order
@@ -25,7 +25,7 @@ class Header(NamedTuple):
 
 
 def read(source: Source, request: Request) -> Board:
-    rows, cols, by_columns, dtype, size = read_header(source.peek(LONGEST_HEADER))
+    rows, cols, by_columns, dtype, size = read_header(source.peek(MAX_HEADER_BYTES))
     request.check(rows, cols)
     source.read(size)
     flags = bytearray()
@@ -48,7 +48,7 @@ def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
     npy.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
 
 
-def read_header(start: bytes) -> Header:
+def read_header(start: bytes) -> ArrayHeader:
     """Check that the file that starts with these bytes holds a board."""
     file = io.BytesIO(start)
     try:
@@ -63,7 +63,7 @@ def read_header(start: bytes) -> Header:
         raise BoardError(f"the array's dtype is {dtype.name}, but a board is bool, integer or float")
     if len(shape) != 2 or min(shape) < 1:
         raise BoardError(f"the array has the shape {shape}, but a board has rows and columns")
-    return Header(int(shape[0]), int(shape[1]), by_columns, dtype, file.tell())
+    return ArrayHeader(int(shape[0]), int(shape[1]), by_columns, dtype, file.tell())
 
 
 def to_cells(values: "np.ndarray[Any, np.dtype[Any]]") -> Cells:

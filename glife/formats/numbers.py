@@ -13,11 +13,11 @@ from glife.cells import Cells
 from glife.errors import BoardError, counted, notice
 from glife.formats.board import Board
 from glife.formats.digits import SEPARATORS, run_together
-from glife.formats.pattern import Integers, Runs, whole_numbers
+from glife.formats.parsing.plane import Integers, Runs, whole_numbers
+from glife.formats.parsing.rows import Rows, check_width, to_cells
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import NUMBER, TITLE, Block, Text, quote, without_comments
 from glife.formats.request import Request, in_words
-from glife.formats.rows import Rows, check_width, to_cells
-from glife.formats.source import Source
-from glife.formats.text import NUMBER, TITLE, Block, Text, quote, without_comments
 
 # At the start of a row this would pass for a comment, and the row would be lost.
 SPREADSHEET_ERROR = r"(?m)^#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|SPILL|VALUE)!|#++(?=[,;\t]))"

@@ -7,10 +7,10 @@ import regex
 
 from glife.cells import draw
 from glife.formats.board import Board
-from glife.formats.pattern import Box, Integers, Runs, World, place
+from glife.formats.parsing.plane import Box, Integers, Runs, World, place
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import Block, Text
 from glife.formats.request import Request
-from glife.formats.source import Source
-from glife.formats.text import Block, Text
 
 
 def read(source: Source, request: Request) -> Board:

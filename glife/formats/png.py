@@ -10,8 +10,8 @@ import numpy as np
 from glife.cells import Cells, bands
 from glife.errors import BoardError, needs_extra
 from glife.formats.board import Board
+from glife.formats.parsing.source import IDLE_BYTES, Source
 from glife.formats.request import Request, in_words
-from glife.formats.source import PATIENCE, Source
 
 with needs_extra("plot", "PNG"):
     from PIL import Image, PngImagePlugin
@@ -71,7 +71,7 @@ def _read_chunks(source: Source, most: int) -> tuple[io.BytesIO, int]:
     name, unpacked, skipped = b"", 0, 0
     while name != b"IEND":
         size, name = struct.unpack(">I4s", source.peek(8).ljust(8, b"\0"))
-        if not name.isalpha() or size > most + PATIENCE or len(chunk := source.read(size + 12)) < size + 12:
+        if not name.isalpha() or size > most + IDLE_BYTES or len(chunk := source.read(size + 12)) < size + 12:
             raise ValueError("it is cut short")
         if chunk != _chunk(name, chunk[8:-4]):
             raise ValueError(f"wrong checksum in {name.decode()}")
@@ -79,9 +79,9 @@ def _read_chunks(source: Source, most: int) -> tuple[io.BytesIO, int]:
             file.write(chunk)
         data = chunk[8:-4] if name == b"IDAT" else b""
         before = unpacked
-        while unpacked < most and (pixels := stream.decompress(data, PATIENCE)):
+        while unpacked < most and (pixels := stream.decompress(data, IDLE_BYTES)):
             unpacked, data = unpacked + len(pixels), stream.unconsumed_tail
-        if (skipped := skipped + size + 256 if unpacked == before else 0) > 8 * PATIENCE:
+        if (skipped := skipped + size + 256 if unpacked == before else 0) > 8 * IDLE_BYTES:
             raise ValueError("it goes on and on, with no pixel in it")
     file.seek(0)
     return file, unpacked

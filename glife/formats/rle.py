@@ -18,16 +18,15 @@ import regex
 from glife.cells import Cells, bands
 from glife.errors import BoardError
 from glife.formats.board import Board
-from glife.formats.pattern import Box, Integers, Runs, World, place, read_world
+from glife.formats.parsing.plane import Box, Integers, Runs, World, place, read_world
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import NUMBER, SPACE, Block, Text, without_comments
 from glife.formats.request import Request
-from glife.formats.source import Source
-from glife.formats.text import NUMBER, Block, Text, without_comments
 
 DIGITS = "0123456789"
-SPACE = " \t\n\f\v"
 LONGEST_COUNT = 13  # digits. A block full of such counts still adds up within 64 bits.
 LINE = 70
-HEADER = rf"(?ai)\s*x\s*=\s*({NUMBER})[\s,]*y\s*=\s*({NUMBER})[\s,]*(?:rule\s*=\s*(.*))?"
+SIZE_LINE = rf"(?ai)\s*x\s*=\s*({NUMBER})[\s,]*y\s*=\s*({NUMBER})[\s,]*(?:rule\s*=\s*(.*))?"
 POSITION = rf"(?a)#CXRLE\b.*?\bPos\s*=\s*(-?{NUMBER})\s*,\s*(-?{NUMBER})"
 
 
@@ -64,7 +63,7 @@ def _read_preamble(lines: Iterable[Block]) -> tuple[Preamble, list[Block]]:
         elif found := regex.fullmatch(r"#r[ \t]+(.+)", line.text):
             preamble = preamble._replace(rule=found[1], rule_line=line.line)
         elif regex.match(r"(?i)\s*x\s*=", line.text):
-            if not (found := regex.fullmatch(HEADER, line.text)):
+            if not (found := regex.fullmatch(SIZE_LINE, line.text)):
                 raise line.expected("a header such as x = 3, y = 3, rule = B3/S23")
             if found[3]:
                 preamble = preamble._replace(rule=found[3], rule_line=line.line)

@@ -46,4 +46,4 @@ def refused(read):
 @pytest.fixture(params=[2**18, 3], ids=["one block", "many blocks"])
 def any_blocks(request, monkeypatch):
     """Large files are read in blocks. Tiny blocks give a small file the same seams."""
-    monkeypatch.setattr("glife.formats.text.BLOCK", request.param)
+    monkeypatch.setattr("glife.formats.parsing.text.BLOCK", request.param)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from glife import BoardError
-from glife.formats import Board, read_board, table, write_board
+from glife.formats import Board, catalog, read_board, write_board
 
 from support import soup
 
@@ -57,6 +57,10 @@ def test_limit_counts_the_padding(read, refused):
     assert "3 rows and 4 columns is too large" in refused("##", pad=1, max_cells=11)
 
 
+LIMITS = ["parsing.text.IDLE_BYTES", "parsing.text.LONGEST_LINE", "native.IDLE_BYTES"]
+LIMITS += ["parsing.detect.LONGEST_PREAMBLE"]
+
+
 class Endless:
     """A start, and then the same bytes again and again."""
 
@@ -96,16 +100,16 @@ class Endless:
     ],
 )
 def test_endless_input_is_refused(monkeypatch, start, again):
-    for limit in ("text.PATIENCE", "text.LONGEST_LINE", "native.PATIENCE", "detect.LONGEST_PREAMBLE"):
+    for limit in LIMITS:
         monkeypatch.setattr(f"glife.formats.{limit}", 2**20)  # lower, to keep the test short
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=Endless(start, again)))
     with pytest.raises(BoardError):
         read_board("-")
 
 
-@pytest.mark.parametrize("format", table.WRITERS)
+@pytest.mark.parametrize("format", catalog.WRITERS)
 def test_files_are_handled_in_bands(tmp_path, format):
     board = Board(soup(3000, 3000, fill=0.1))
-    table.writer(format)  # importing it is not what is measured
+    catalog.writer(format)  # importing it is not what is measured
     assert peak_of(lambda: write_board(board, tmp_path / "board", format))[1] < board.cells.size
     assert peak_of(lambda: read_board(tmp_path / "board"))[1] < 2 * board.cells.size + 20e6

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import glife
-from glife.formats import Board, read_board, table, write_board
+from glife.formats import Board, catalog, read_board, write_board
 
 from support import soup
 
@@ -24,7 +24,7 @@ SPLICES = [
 ]
 
 
-@pytest.mark.parametrize("format", table.WRITERS)
+@pytest.mark.parametrize("format", catalog.WRITERS)
 def test_every_writer_reads_back(tmp_path, format):
     choose = random.Random(format).choice
     shapes = [(choose(SIDES), choose(SIDES)) for _ in range(25)] + [(1, 1), (700, 800), (2, 300_000)]
@@ -86,7 +86,7 @@ def mutated(content, chance):
 def test_damaged_file_gives_a_board_or_a_board_error(read, sample):
     chance = random.Random(sample.name)
     for _ in range(40):
-        format = chance.choice(list(table.READERS)) if chance.random() < 0.2 else None
+        format = chance.choice(list(catalog.READERS)) if chance.random() < 0.2 else None
         try:
             cells = read(mutated(sample.read_bytes(), chance), format=format, max_cells=10**6).cells
         except glife.BoardError:

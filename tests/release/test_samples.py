@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import glife
-from glife.formats import table
+from glife.formats import catalog
 from glife.lab.bench import report
 from glife.lab.bench.plot import plot
 
@@ -20,7 +20,7 @@ CELLS = cells_of(".#.. ..#. ###.")
 
 
 @pytest.mark.filterwarnings("ignore:this pattern was made")
-@pytest.mark.parametrize("format", table.WRITERS)
+@pytest.mark.parametrize("format", catalog.WRITERS)
 def test_a_board_in_each_written_format_opens(format):
     game = glife.load(SAMPLES / f"board.{'txt' if format == 'native' else format}")
     assert np.array_equal(game.cells, CELLS)

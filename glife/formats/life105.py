@@ -1,18 +1,18 @@
-"""Life 1.05, which is small pictures at given places, and Life 1.06, which is a list of live cells."""
+"""Life 1.05: small pictures at given places."""
 
 import regex
 
 from glife.formats.board import Board
-from glife.formats.pattern import Runs, World, place, read_world, whole_numbers
+from glife.formats.parsing.plane import Runs, World, place, read_world
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import Text, without_comments
 from glife.formats.plaintext import live_runs
 from glife.formats.request import Request
-from glife.formats.source import Source
-from glife.formats.text import Text, without_comments
 
 PAIR = r"[ \t]*+([+-]?[0-9]{1,18})[ \t,]++([+-]?[0-9]{1,18})"  # 18 digits fit in NumPy's integers
 
 
-def read_105(source: Source, request: Request) -> Board:
+def read(source: Source, request: Request) -> Board:
     runs, world = Runs(), World()
     row = col = 0
     for block in Text(source, "*", comment="#").blocks():
@@ -35,15 +35,3 @@ def read_105(source: Source, request: Request) -> Board:
                 runs.add(*live_runs("\n".join(rows), row, col))
                 row += len(rows)
     return place(runs.pattern(), world, request, "life105")
-
-
-def read_106(source: Source, request: Request) -> Board:
-    runs = Runs()
-    for block in map(without_comments, Text(source, "0-9", comment="#").blocks()):
-        if runs.exceed(request):
-            break
-        if fault := regex.search(rf"(?m)^(?!{PAIR}$).+", block.text):
-            raise block.after(fault.start())._replace(text=fault[0]).expected("a column and a row")
-        cols, rows = whole_numbers(block.text.replace(",", " ")).reshape(-1, 2).T
-        runs.add(rows, cols)
-    return place(runs.pattern(), World(), request, "life106")

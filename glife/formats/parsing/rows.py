@@ -4,8 +4,8 @@ import numpy as np
 
 from glife.cells import Cells
 from glife.errors import BoardError, counted
+from glife.formats.parsing.text import Block
 from glife.formats.request import Request
-from glife.formats.text import Block
 
 
 def check_width(block: Block, cols: int, reason: str, blank_lines: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from glife.errors import BoardError
 from glife.system.files import Path
 
-PATIENCE = 2**23  # bytes that may pass without adding to the board, before the input counts as endless
+IDLE_BYTES = 2**23  # bytes that may pass without adding to the board, before the input counts as endless
 
 
 class Source(io.BufferedIOBase):
@@ -24,7 +24,7 @@ class Source(io.BufferedIOBase):
     def peek(self, size: int) -> bytes:
         """The next bytes, left to be read again. There are fewer than `size` only at the end."""
         while len(self._ahead) < size and not self._ended:
-            wanted = min(size - len(self._ahead), PATIENCE)  # a header may claim more than there is
+            wanted = min(size - len(self._ahead), IDLE_BYTES)  # a header may claim more than there is
             more = self._file.read(wanted)
             self._ahead += more
             self._ended = len(more) < wanted
@@ -59,6 +59,6 @@ def _unpacked(packed: Source) -> Iterator[Source]:
     try:
         with gzip.GzipFile(fileobj=packed, mode="rb") as file:
             yield Source(file)
-            file.read(PATIENCE)  # the checksum is at the very end, and a reader may stop short of it
+            file.read(IDLE_BYTES)  # the checksum is at the very end, and a reader may stop short of it
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BoardError(f"the gzip data is damaged or cut short ({error})") from None

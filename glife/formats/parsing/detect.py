@@ -5,11 +5,20 @@ import io
 import regex
 
 from glife.errors import BoardError
-from glife.formats.source import Source
-from glife.formats.table import NUMBERS
-from glife.formats.text import BLANK, LONGEST_LINE, TITLE, Block, decoded, holds_only, quote, without_comments
+from glife.formats.catalog import NUMBERS
+from glife.formats.parsing.source import Source
+from glife.formats.parsing.text import (
+    BLANK,
+    LONGEST_LINE,
+    TITLE,
+    Block,
+    decoded,
+    holds_only,
+    quote,
+    without_comments,
+)
 
-GLANCE = 2**16  # bytes that settle it for nearly every file
+FIRST_PEEK_BYTES = 2**16  # bytes that settle it for nearly every file
 LONGEST_PREAMBLE = 2**22
 MAGIC = {b"\x89PNG": "png", b"\x93NUMPY": "npy"}
 FIRST_WORDS = {"[m2]": "macrocell", "#life 1.05": "life105", "#life 1.06": "life106"}
@@ -23,7 +32,7 @@ FOREIGN = {
 
 
 def format_of(source: Source, max_cells: int) -> str:
-    size = GLANCE
+    size = FIRST_PEEK_BYTES
     while True:
         start = source.peek(size)
         for magic, name in MAGIC.items():

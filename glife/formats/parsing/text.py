@@ -7,13 +7,14 @@ from typing import BinaryIO, NamedTuple, cast
 import regex
 
 from glife.errors import BoardError
-from glife.formats.source import PATIENCE, Source
+from glife.formats.parsing.source import IDLE_BYTES, Source
 
 BLOCK = 2**18  # characters
 HEADER_LINE = 2**12
 LONGEST_LINE = 2**26  # where no header says what to expect
 LINE_COST = 64  # reading a line takes about as long as this many more characters
 BLANK = " \t\n"
+SPACE = " \t\n\f\v"
 NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits
 # Words above rows of numbers. Anything that could be a damaged row, such as `n/a,1,0`, is not a title.
 TITLE = r'(?i)(?!.*(?:[,;\t]|\b[01] )[ "]*+[01]\b)[ "]*+(?!(?:true|false|nan?|inf)\b)\p{L}{2}.*+'
@@ -88,7 +89,7 @@ class Text:
 
     def _take(self, size: int) -> Block:
         """About this many characters, and the rest of their last line."""
-        if self._idle > PATIENCE:
+        if self._idle > IDLE_BYTES:
             raise BoardError("the file goes on and on without adding to the board", self._line)
         text = self._file.read(size) + self._file.readline(size or HEADER_LINE)
         if not text.endswith("\n") and (not self.cuts_lines or "#" in text.rpartition("\n")[2]):

@@ -7,12 +7,12 @@ from typing import Any, BinaryIO, TypeAlias, cast
 
 from glife.errors import UsageError
 from glife.formats.board import Board
+from glife.formats.parsing.source import Source
 from glife.formats.request import Request
-from glife.formats.source import Source
 from glife.system.files import Path
 
-Reader: TypeAlias = Callable[[Source, Request], Board]
-Writer: TypeAlias = Callable[[Board, BinaryIO], None]
+ReadFunction: TypeAlias = Callable[[Source, Request], Board]
+WriteFunction: TypeAlias = Callable[[Board, BinaryIO], None]
 
 READERS = {
     "native": "native.read",
@@ -22,8 +22,8 @@ READERS = {
     "list": "numbers.read_list",
     "rle": "rle.read",
     "cells": "plaintext.read",
-    "life105": "lif.read_105",
-    "life106": "lif.read_106",
+    "life105": "life105.read",
+    "life106": "life106.read",
     "macrocell": "macrocell.read",
     "pbm": "netpbm.read_pbm",
     "pgm": "netpbm.read_pgm",
@@ -66,12 +66,12 @@ def output_format(path: Path, format: str | None = None) -> str:
     return format
 
 
-def reader(format: str) -> Reader:
-    return cast(Reader, _function("numbers.read" if format == NUMBERS else READERS[format]))
+def reader(format: str) -> ReadFunction:
+    return cast(ReadFunction, _function("numbers.read" if format == NUMBERS else READERS[format]))
 
 
-def writer(format: str) -> Writer:
-    return cast(Writer, _function(WRITERS[format]))
+def writer(format: str) -> WriteFunction:
+    return cast(WriteFunction, _function(WRITERS[format]))
 
 
 def _function(name: str) -> Any:

@@ -17,7 +17,7 @@ from glife.rule import parse_rule
 Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
 Stored: TypeAlias = "tuple[np.dtype[Any], int, int]"  # an array in a buffer: its type, size and offset
 
-SHORT_RUN = 32
+LONG_RUN = 32
 
 
 class Box(NamedTuple):
@@ -84,10 +84,10 @@ class Runs:
             rows, cols, lengths = (np.frombuffer(self._store, *where) for where in stored)
             starts = rows.astype(np.int64) * width + cols.astype(np.int64)
             starts += (box.top + down) * width + box.left + across
-            long = lengths > SHORT_RUN
+            long = lengths > LONG_RUN
             for start, length in zip(starts[long].tolist(), lengths[long].tolist(), strict=True):
                 flat[start : start + length] = 1
-            for step in range(min(int(lengths.max()), SHORT_RUN)):  # every first cell, then every second...
+            for step in range(min(int(lengths.max()), LONG_RUN)):  # every first cell, then every second...
                 unfinished = np.flatnonzero(lengths > step)
                 starts, lengths = starts[unfinished], lengths[unfinished]
                 flat[starts + step] = 1
