@@ -10,14 +10,13 @@ import numpy as np
 from glife.cells import Cells
 from glife.cluster import raster
 from glife.cluster.ranks import Packed, Ranks, pack, unpack
-from glife.cluster.raster import Raster, Uneven
+from glife.cluster.raster import Raster
 from glife.cluster.shares import columns_of
-from glife.errors import BoardError, UsageError, counted, notice
+from glife.errors import BoardError, UsageError, notice
 from glife.formats import Board, native, npy
 from glife.formats.parsing.detect import format_of
 from glife.formats.parsing.source import opened
-from glife.formats.parsing.text import Text
-from glife.formats.request import Request, in_words
+from glife.formats.request import Request, centred
 from glife.system.files import is_regular
 
 
@@ -58,9 +57,8 @@ class Reader:
         """This rank's columns of the board."""
         ranks, (rows, cols) = self._ranks, self.outline.shape
         cells = np.zeros((rows, len(columns_of(ranks.rank, ranks.size, cols))), np.uint8)
-        height = self.outline.stored[0]
-        top, (stored, shared) = (rows - height) // 2, self._overlap(ranks.rank)
-        window = cells[top : top + height, shared.start : shared.stop]
+        stored, shared = self._overlap(ranks.rank)
+        window = cells[centred(self.outline.stored, (rows, cols))[0], shared.start : shared.stop]
         with self._naming_the_file():
             if not ranks.broadcast(all(ranks.gather(self._read_own(stored, window)))):
                 self._deal(window)
@@ -70,20 +68,21 @@ class Reader:
         """The outline of a file that need not be held whole. `read_whole` says what is wrong with others."""
         if not is_regular(self._path) or self._path == "/dev/stdin":
             return None
-        header: native.NativeHeader | npy.ArrayHeader | None = None
+        stored = found = None
         with suppress(OSError, BoardError), open(self._path, "rb") as file, opened(self._path) as source:
-            gzipped = file.peek().startswith(b"\x1f\x8b")
             format = format or format_of(source, request.max_cells)
             if format == "native":
-                header = native.read_header(Text(source, ".#").lines())
-                found = None if gzipped else raster.of_native(file, header)
-            elif format == "npy" and not gzipped:
-                header = npy.read_header(source.peek(npy.MAX_HEADER_BYTES))
-                found = raster.of_npy(header)
-        if header is None or format is None:
+                header, _ = native.stream(source)
+                stored = header.rows, header.cols
+                if source.length and (even := native.even_rows(file, header)):
+                    found = Raster(*stored, *even)
+            elif format == "npy" and source.length:
+                array = npy.read_header(source)
+                stored = array.rows, array.cols
+                found = Raster(*stored, array.size, b"", array.dtype, array.by_columns)
+        if stored is None or format is None:
             return None
-        stored = header.rows, header.cols
-        shape = _check_shares(request, *stored, self._ranks.size)
+        shape = request.check(*stored, ranks=self._ranks.size)
         return Outline(shape, stored, request.rule or "B3/S23", request.edges or "dead", format, found)
 
     def _from_board(self, board: Board) -> Outline:
@@ -93,9 +92,9 @@ class Reader:
 
     def _overlap(self, rank: int) -> tuple[range, range]:
         """The stored columns that belong to a rank, and where they lie in its share."""
-        cols, width = self.outline.shape[1], self.outline.stored[1]
-        share, left = columns_of(rank, self._ranks.size, cols), (cols - width) // 2
-        start, stop = max(share.start, left), min(share.stop, left + width)
+        share = columns_of(rank, self._ranks.size, self.outline.shape[1])
+        middle = centred(self.outline.stored, self.outline.shape)[1]
+        left, start, stop = middle.start, max(share.start, middle.start), min(share.stop, middle.stop)
         if start >= stop:  # it has only padding
             return range(0), range(0)
         return range(start - left, stop - left), range(start - share.start, stop - share.start)
@@ -107,7 +106,6 @@ class Reader:
             return False
         try:
             with open(self._path, "rb", buffering=0) as file:
-                found.check_line_ends(file, columns_of(ranks.rank, ranks.size, found.rows))
                 if columns:
                     found.read(file, columns, window)
         except OSError as error:
@@ -115,17 +113,15 @@ class Reader:
             if error.filename is None:  # it was opened, and reading failed
                 raise OSError(error.errno, error.strerror, place) from None
             raise UsageError(f"cannot open {place}: {error.strerror}") from None
-        except Uneven:
-            if self.outline.format == "npy":
-                needed = in_words(found.rows, found.cols)
-                raise BoardError(f"the file is cut short: it has too little data for {needed}") from None
+        except BoardError:
+            if self.outline.format == "npy":  # text gets its message from the reader on rank 0
+                raise
             return False
         return True
 
     def _deal(self, window: Cells) -> None:
         """Rank 0 reads a band of rows at a time, and sends each rank its part."""
-        ranks, top = self._ranks, 0
-        bands = _native_bands(self._path) if self._board is None else iter([self._board.cells])
+        ranks, top, bands = self._ranks, 0, self._bands()
 
         def part_of(band: Cells, rank: int) -> Packed:
             columns, _ = self._overlap(rank)
@@ -144,6 +140,14 @@ class Reader:
                 notice(f"{name} went through rank 0: {why}")
         self._board = None
 
+    def _bands(self) -> Iterator[Cells]:
+        """Native rows are not kept. So even a board that fits on no machine gets its faulty line."""
+        if self._board:
+            yield self._board.cells
+            return
+        with opened(self._path) as source:
+            yield from native.stream(source)[1]
+
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:
         try:
@@ -151,22 +155,3 @@ class Reader:
         except BoardError as error:
             error.file = error.file or self._path
             raise
-
-
-def _check_shares(request: Request, rows: int, cols: int, ranks: int) -> tuple[int, int]:
-    """`Request.check`, with the limit on the widest share."""
-    height, width = request.final_shape(rows, cols)
-    request._replace(max_cells=height * width).check(rows, cols)
-    if height * -(-width // ranks) > request.max_cells:
-        limit = f"the limit is {request.max_cells} cells for each (--max-cells)"
-        raise BoardError(
-            f"a board of {in_words(height, width)} is too large for {counted(ranks, 'rank')}: {limit}"
-        )
-    return height, width
-
-
-def _native_bands(path: str) -> Iterator[Cells]:
-    """`native.read`, but keeping no rows. So even a board that fits on no machine gets its faulty line."""
-    with opened(path) as source:
-        text = Text(source, ".#")
-        yield from native.read_bands(text, native.read_header(text.lines()))

@@ -33,8 +33,8 @@ def read_board(
 ) -> Board:
     """Read a board file. `glife.load` describes the arguments."""
     request = make_request(pad, size, max_cells, rule, edges)
-    if format is not None:
-        catalog.check_readable(format)
+    if format not in (None, *catalog.READERS):
+        raise UsageError(f"the format {format!r} cannot be read: choose from {', '.join(catalog.READERS)}")
     try:
         with opened(path) as source:
             format = format or format_of(source, max_cells)

@@ -3,16 +3,13 @@
 import os
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, BinaryIO, TypeAlias, cast
+from typing import Any, BinaryIO, cast
 
 from glife.errors import UsageError
 from glife.formats.board import Board
 from glife.formats.parsing.source import Source
 from glife.formats.request import Request
 from glife.system.files import Path
-
-ReadFunction: TypeAlias = Callable[[Source, Request], Board]
-WriteFunction: TypeAlias = Callable[[Board, BinaryIO], None]
 
 READERS = {
     "native": "native.read",
@@ -46,11 +43,6 @@ PICTURES = ("pbm", "pgm", "png")
 NUMBERS = "numbers"  # digits, sized or list: only reading them all tells which
 
 
-def check_readable(format: str) -> None:
-    if format not in READERS:
-        raise UsageError(f"the format {format!r} cannot be read: choose from {', '.join(READERS)}")
-
-
 def output_format(path: Path, format: str | None = None) -> str:
     """The format to write: the one named, or else the extension's."""
     if format is None:
@@ -66,14 +58,14 @@ def output_format(path: Path, format: str | None = None) -> str:
     return format
 
 
-def reader(format: str) -> ReadFunction:
-    return cast(ReadFunction, _function("numbers.read" if format == NUMBERS else READERS[format]))
+def reader(format: str) -> Callable[[Source, Request], Board]:
+    return _function("numbers.read" if format == NUMBERS else READERS[format])
 
 
-def writer(format: str) -> WriteFunction:
-    return cast(WriteFunction, _function(WRITERS[format]))
+def writer(format: str) -> Callable[[Board, BinaryIO], None]:
+    return _function(WRITERS[format])
 
 
-def _function(name: str) -> Any:
+def _function(name: str) -> Callable[..., Any]:
     module, function = name.split(".")
-    return getattr(import_module(f"glife.formats.{module}"), function)
+    return cast(Callable[..., Any], getattr(import_module(f"glife.formats.{module}"), function))

@@ -1,12 +1,13 @@
 """Rows of 0 and 1, run together or separated, as programs and spreadsheets write them."""
 
+import codecs
+import csv
 from functools import lru_cache
 from typing import BinaryIO
 
-import numpy as np
 import regex
 
-from glife.cells import bands, draw
+from glife.cells import draw
 from glife.formats.board import Board
 from glife.formats.parsing.text import Block, holds_only, quote
 
@@ -20,12 +21,8 @@ def write(board: Board, file: BinaryIO) -> None:
 
 
 def write_csv(board: Board, file: BinaryIO) -> None:
-    rows, cols = board.cells.shape
-    for band in bands(rows, cols):
-        text = np.full((band.stop - band.start, 2 * cols), ord(","), np.uint8)
-        text[:, ::2] = board.cells[band] + ord("0")
-        text[:, -1] = ord("\n")
-        file.write(text.tobytes())
+    for band in draw(board.cells, "0", "1"):
+        csv.writer(codecs.getwriter("ascii")(file), lineterminator="\n").writerows(band.decode().split())
 
 
 def run_together(block: Block) -> Block:

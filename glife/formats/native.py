@@ -8,8 +8,9 @@ Cols:3
 ```
 """
 
+import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from typing import BinaryIO, NamedTuple
 
 import regex
@@ -19,7 +20,7 @@ from glife.errors import BoardError, counted
 from glife.formats.board import Board
 from glife.formats.parsing.rows import Rows, check_width, to_cells
 from glife.formats.parsing.source import IDLE_BYTES, Source
-from glife.formats.parsing.text import NUMBER, Block, Text
+from glife.formats.parsing.text import BLOCK, NUMBER, Block, Text
 from glife.formats.request import Request
 
 
@@ -31,17 +32,37 @@ class NativeHeader(NamedTuple):
 
 
 def read(source: Source, request: Request) -> Board:
-    text = Text(source, ".#")
-    header = read_header(text.lines())
+    header, bands = stream(source)
     request.check(header.rows, header.cols)
     rows = Rows(header.cols, request)
-    for band in read_bands(text, header):
+    for band in bands:
         rows.add(band)
     return Board(rows.cells(), format="native")
 
 
-def read_bands(text: Text, header: NativeHeader) -> Iterator[Cells]:
-    """The rows under the header, checked, some at a time."""
+def stream(source: Source) -> tuple[NativeHeader, Iterator[Cells]]:
+    """The header, and the rows under it, which are read and checked some at a time."""
+    text = Text(source, ".#")
+    header = _read_header(text.lines())
+    return header, _read_bands(text, header)
+
+
+def even_rows(file: BinaryIO, header: NativeHeader) -> tuple[int, bytes] | None:
+    """The first row's place in a plain file, and its line end, if the file's length suits such rows."""
+    lines = file.read(BLOCK).splitlines(keepends=True)
+    above = max(header.rows_line, header.cols_line)
+    start = sum(map(len, [*lines[:above], *takewhile(bytes.isspace, lines[above:])]))
+    length = file.seek(0, os.SEEK_END)
+    file.seek(min(start + header.cols, length))
+    line_end = file.readline(BLOCK) or b"\n"
+    last = start + header.rows * (header.cols + len(line_end)) - len(line_end)  # the end of the last row
+    if line_end.lstrip(b" \t") not in (b"\n", b"\r\n") or not 0 <= length - last <= BLOCK:
+        return None
+    file.seek(last)
+    return None if file.read().strip(b" \t\r\n") else (start, line_end)
+
+
+def _read_bands(text: Text, header: NativeHeader) -> Iterator[Cells]:
     text.longest_line = max(header.rows, header.cols) + IDLE_BYTES
     blocks, height = text.blocks(), 0
     for block in blocks:
@@ -77,7 +98,7 @@ def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
     file.write(b"Rows:%d\nCols:%d\n" % shape)
 
 
-def read_header(lines: Iterable[Block]) -> NativeHeader:
+def _read_header(lines: Iterable[Block]) -> NativeHeader:
     """Take `Rows:` and `Cols:`, and a title above them, from lines that are not blank. No more are taken."""
     sizes: dict[str, int] = {}
     places: dict[str, int] = {}

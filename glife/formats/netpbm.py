@@ -16,7 +16,7 @@ from glife.formats.board import Board
 from glife.formats.parsing.plane import whole_numbers
 from glife.formats.parsing.source import Source
 from glife.formats.parsing.text import SPACE, Block, Text
-from glife.formats.request import Request, in_words
+from glife.formats.request import Request, cut_short, in_words
 
 Samples: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[Any]]"
 
@@ -95,7 +95,7 @@ def _packed_bits(source: Source, rows: int, cols: int) -> Iterator[Samples]:
     for band in bands(rows, cols):
         data = source.read((band.stop - band.start) * width)
         if len(data) < (band.stop - band.start) * width:
-            raise _cut_short(rows, cols)
+            raise cut_short(rows, cols)
         yield np.unpackbits(np.frombuffer(data, np.uint8).reshape(-1, width), axis=1, count=cols)
     yield from _surplus(source)
 
@@ -123,9 +123,5 @@ def _gather(bands_of_samples: Iterator[Samples], rows: int, cols: int, maxval: i
             notice(f"the file goes on after a picture of {in_words(rows, cols)}: the rest is ignored")
             break
     if len(cells) < rows * cols:
-        raise _cut_short(rows, cols)
+        raise cut_short(rows, cols)
     return np.frombuffer(cells, np.uint8).reshape(rows, cols)
-
-
-def _cut_short(rows: int, cols: int) -> BoardError:
-    return BoardError(f"the file is cut short: it has too little data for {in_words(rows, cols)}")

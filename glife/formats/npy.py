@@ -1,17 +1,17 @@
-"""NumPy's `.npy` files. `numpy.load` trusts the size in the header, so NumPy reads only the header."""
+"""NumPy's `.npy` files. `numpy.load` trusts the size in the header, so the header is checked first."""
 
 import io
 import warnings
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.lib import format as npy
 
-from glife.cells import BAND, Cells, bands
+from glife.cells import Cells, bands
 from glife.errors import BoardError
 from glife.formats.board import Board
 from glife.formats.parsing.source import Source
-from glife.formats.request import Request, in_words
+from glife.formats.request import Request, cut_short
 
 MAX_HEADER_BYTES = 2**14
 
@@ -25,16 +25,15 @@ class ArrayHeader(NamedTuple):
 
 
 def read(source: Source, request: Request) -> Board:
-    rows, cols, by_columns, dtype, size = read_header(source.peek(MAX_HEADER_BYTES))
+    rows, cols, _, dtype, size = read_header(source)
     request.check(rows, cols)
-    source.read(size)
-    flags = bytearray()
-    while wanted := min(rows * cols - len(flags), BAND) * dtype.itemsize:
-        if len(data := source.read(wanted)) < wanted:
-            raise BoardError(f"the file is cut short: it has too little data for {in_words(rows, cols)}")
-        flags += to_cells(np.frombuffer(data, dtype)).tobytes()
-    cells = np.frombuffer(flags, np.uint8).reshape((rows, cols), order="F" if by_columns else "C")
-    return Board(np.ascontiguousarray(cells), format="npy")
+    needed = size + rows * cols * dtype.itemsize
+    if (source.length or source.look_ahead(needed)) < needed:
+        raise cut_short(rows, cols)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # such as for a header that Python 2 wrote
+        values = npy.read_array(cast(BinaryIO, source), allow_pickle=False)
+    return Board(np.ascontiguousarray(to_cells(values)), format="npy")
 
 
 def write(board: Board, file: BinaryIO) -> None:
@@ -48,14 +47,14 @@ def write_header(shape: tuple[int, ...], file: BinaryIO) -> None:
     npy.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
 
 
-def read_header(start: bytes) -> ArrayHeader:
-    """Check that the file that starts with these bytes holds a board."""
-    file = io.BytesIO(start)
+def read_header(source: Source) -> ArrayHeader:
+    """Check that the file holds a board. The header is left to be read again."""
+    file = io.BytesIO(source.peek(MAX_HEADER_BYTES))
+    first, later = npy.read_array_header_1_0, npy.read_array_header_2_0
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            first_version = npy.read_magic(file) == (1, 0)
-            read_fields = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+            read_fields = {(1, 0): first, (2, 0): later, (3, 0): later}[npy.read_magic(file)]
             shape, by_columns, dtype = read_fields(file)
     except Exception as error:  # the header is Python source, and its parser fails in many ways
         raise BoardError("this is no .npy file, or its header is damaged") from error

@@ -21,28 +21,26 @@ class Request(NamedTuple):
     rule: str | None = None
     edges: str | None = None
 
-    def final_shape(self, rows: int, cols: int) -> tuple[int, int]:
-        margins = 2 * (self.pad or 0)
-        return self.size or (rows + margins, cols + margins)
+    def check(self, rows: int, cols: int, line: int | None = None, ranks: int = 0) -> tuple[int, int]:
+        """Refuse a board that would be too large, and give its final shape. Readers ask before allocating.
 
-    def check(self, rows: int, cols: int, line: int | None = None) -> tuple[int, int]:
-        """Refuse a board that would be too large, and give its final shape. Readers ask before allocating."""
-        height, width = self.final_shape(rows, cols)
+        If ranks share the board, the limit is on the widest share.
+        """
+        margins = 2 * (self.pad or 0)
+        height, width = self.size or (rows + margins, cols + margins)
         if rows > height or cols > width:
             raise BoardError(f"a board of {in_words(rows, cols)} does not fit in {in_words(height, width)}")
-        if height * width > self.max_cells:
-            limit = f"the limit is {self.max_cells} cells (--max-cells)"
-            raise BoardError(f"a board of {in_words(height, width)} is too large: {limit}", line)
+        if height * -(-width // (ranks or 1)) > self.max_cells:
+            whom, each = (f" for {counted(ranks, 'rank')}", " for each") if ranks else ("", "")
+            limit = f"the limit is {self.max_cells} cells{each} (--max-cells)"
+            raise BoardError(f"a board of {in_words(height, width)} is too large{whom}: {limit}", line)
         return height, width
 
     def apply(self, board: Board) -> Board:
         cells = board.cells
-        rows, cols = cells.shape
-        height, width = self.check(rows, cols)
-        if (height, width) != (rows, cols):
-            top, left = (height - rows) // 2, (width - cols) // 2
-            cells = np.zeros((height, width), np.uint8)
-            cells[top : top + rows, left : left + cols] = board.cells
+        if (shape := self.check(len(cells), cells.shape[1])) != cells.shape:
+            cells = np.zeros(shape, np.uint8)
+            cells[centred(board.cells.shape, shape)] = board.cells
         return Board(cells, self.rule or board.rule, self.edges or board.edges, board.format)
 
 
@@ -89,6 +87,15 @@ def parse_bounds(rule: str) -> Bounds | None:
         f"the rule {rule[:80]!r} is not supported: it asks for {surface}, "
         "and a board is a plane (:P30,20) or a torus (:T30,20)"
     )
+
+
+def centred(inner: tuple[int, ...], outer: tuple[int, ...]) -> tuple[slice, ...]:
+    """The rows and the columns that the one shape takes in the middle of the other."""
+    return tuple(slice((room - n) // 2, (room + n) // 2) for n, room in zip(inner, outer, strict=True))
+
+
+def cut_short(rows: int, cols: int) -> BoardError:
+    return BoardError(f"the file is cut short: it has too little data for {in_words(rows, cols)}")
 
 
 def in_words(rows: int, cols: int) -> str:

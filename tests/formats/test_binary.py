@@ -66,7 +66,7 @@ def test_png_with_rows_missing_is_not_filled_with_black(refused):
 def test_png_with_a_changed_byte_is_refused(refused):
     file = bytearray(png(3, 1, 8, 0, ["ffffff"]))
     file[-20] ^= 1
-    assert "wrong checksum in IDAT" in refused(bytes(file))
+    assert "checksum in b'IDAT'" in refused(bytes(file))
 
 
 def test_pillows_size_limit_does_not_apply(read, monkeypatch):

@@ -1,17 +1,30 @@
 """Files that claim more than they hold, and input that never ends."""
 
 import gzip
+import io
 import struct
 import sys
 import tracemalloc
+import zlib
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 from glife import BoardError
 from glife.formats import Board, catalog, read_board, write_board
 
 from support import soup
+
+
+def vast_png():
+    """One row of pixels, under a header that claims 100,000."""
+    Image.new("1", (100000, 1)).save(file := io.BytesIO(), "PNG")
+    data = bytearray(file.getvalue())
+    data[20:24] = struct.pack(">I", 100000)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    return bytes(data)
+
 
 VAST = {
     "native": b"Rows:100000\nCols:100000\n.\n",
@@ -25,7 +38,7 @@ VAST = {
     "life106": b"#Life 1.06\n0 0\n-99999 99999\n",
     "pbm": b"P4 100000 100000\n\0",
     "pgm": b"P2 100000 100000 1\n0",
-    "png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">IIBB", 100000, 100000, 1, 0),
+    "png": vast_png(),
     "npy": b"\x93NUMPY\1\0\x44\0{'descr': '|u1', 'fortran_order': False, 'shape': (100000, 100000)}\n",
     "gzip": gzip.compress(b"Rows:100000\nCols:100000\n" + b"." * 10**6),
 }

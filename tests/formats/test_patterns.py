@@ -46,7 +46,7 @@ def test_pattern_gives_this_board(shown, text, board):
         ("x=3,y=1\nob\nobobobobobobzo!", ":3:13: unexpected character 'z'"),
         ("x=3,y=1\nobobob#o!", ":2:7: unexpected character '#'"),
         ("x=3,y=1\nob2", ":2:3: the file ends in the middle of a run"),
-        ("x=3,y=1\n10o0b!", ":2:4: a count is 1 or more"),
+        ("x=3,y=1\n10ob0b!", ":2:5: a count is 1 or more"),
         ("x=3,y=1\n" + "9" * 30 + "o!", ":2:"),
         ("x=3,y=1\no" + "9" * 30 + "!", ":2:"),
         ("!\n.O\n!x\n.o\n", ":4:2: unexpected character 'o'"),

@@ -81,7 +81,7 @@ def test_title_above_numbers_is_skipped_with_a_notice(shown, title):
         ("Rows:3\nCols:4\n...\n...\n...\n...\n", ":1: Rows and Cols look swapped"),
         ("Rows:3\nCols:4\n...\n...\n...\n", ":3: this row has 3 cells"),
         ("\n\nRows:1\nCols:3\n.é.", ":5:2: unexpected character 'é'"),
-        (b"Rows:1\nCols:3\n.\xe9.", ":3:2: unexpected character 'é'"),
+        (b"Rows:1\nCols:3\n.\xe9.", ":3:2: unexpected character '\ufffd'"),
         ("Rows:2\nCols:1\n.\f.", ":3:2: unexpected character '\\x0c'"),
         ("Rows:-1\nCols:3\n", ":1: expected a whole number from 1 up after Rows:"),
         ("Rows:1\nRows:1\n.", ":2: expected Cols: and a number"),

@@ -1,7 +1,5 @@
 """Telling a file's format from how it begins."""
 
-import io
-
 import regex
 
 from glife.errors import BoardError
@@ -12,7 +10,7 @@ from glife.formats.parsing.text import (
     LONGEST_LINE,
     TITLE,
     Block,
-    decoded,
+    decoder,
     holds_only,
     quote,
     without_comments,
@@ -27,7 +25,7 @@ FOREIGN = {
     "pk\x03\x04": "a zip archive or a spreadsheet (unpack it, or save it as CSV)",
     "<": "a web page or XML (download the raw file)",
     "gif8": "a GIF (save it as PNG)",
-    "\udcff\udcd8\udcff": "a JPEG (save it as PNG)",
+    "\ufffd\ufffd\ufffd": "a JPEG (save it as PNG)",
 }
 
 
@@ -38,7 +36,7 @@ def format_of(source: Source, max_cells: int) -> str:
         for magic, name in MAGIC.items():
             if start.startswith(magic):
                 return name
-        head, whole = decoded(io.BytesIO(start), start).read(), len(start) < size
+        head, whole = decoder().decode(start, final=True), len(start) < size
         data = without_comments(Block(head.lstrip(BLANK), 1)).text.lstrip(BLANK)
         if format := _by_header(head) or _by_marks(head, data, whole):
             return format

@@ -2,9 +2,10 @@
 
 import io
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple, cast
+from typing import NamedTuple
 
 import regex
+import webencodings
 
 from glife.errors import BoardError
 from glife.formats.parsing.source import IDLE_BYTES, Source
@@ -59,7 +60,8 @@ class Text:
     """
 
     def __init__(self, source: Source, marks: str, comment: str = "") -> None:
-        self._file = decoded(cast(BinaryIO, source), source.peek(2))
+        self._source, self._decoder = source, decoder()
+        self._ahead, self._start = "", 0  # decoded text, and how much of it has been taken
         self._progress = regex.compile(rf"(?m)^[^{comment}{marks}\n]*+[{marks}]")
         self._line, self._column, self._idle = 1, 1, 0
         self.longest_line = LONGEST_LINE
@@ -77,7 +79,7 @@ class Text:
         while (block := self._take(BLOCK)).text:
             if not (text := block.text.rstrip(BLANK)):
                 continue
-            if " \n" in text or "\t\n" in text:
+            if any(mark in text and f"{mark}\n" in text for mark in " \t"):  # one mark is far quicker to find
                 text = "\n".join([line.rstrip(BLANK) for line in text.split("\n")])
             block = block._replace(text=text)
             if next_line is None:
@@ -91,13 +93,19 @@ class Text:
         """About this many characters, and the rest of their last line."""
         if self._idle > IDLE_BYTES:
             raise BoardError("the file goes on and on without adding to the board", self._line)
-        text = self._file.read(size) + self._file.readline(size or HEADER_LINE)
-        if not text.endswith("\n") and (not self.cuts_lines or "#" in text.rpartition("\n")[2]):
-            rest = self._file.readline(self.longest_line)
-            if len(rest) == self.longest_line:
+        while not (end := self._ahead.find("\n", self._start + size) + 1):
+            self._ahead, self._start = self._ahead[self._start :], 0
+            end, last = len(self._ahead), self._ahead.rpartition("\n")[2]
+            if self.cuts_lines and len(last) > (size or HEADER_LINE) and "#" not in last:
+                break
+            if len(last) > self.longest_line:
                 cause = f"this line is too long: it has over {self.longest_line} characters"
-                raise BoardError(cause, self._line + text.count("\n"))
-            text += rest
+                raise BoardError(cause, self._line + self._ahead.count("\n"))
+            data = self._source.read(max(BLOCK, len(last) // 2))
+            self._ahead += self._decoder.decode(data, final=not data)
+            if not data and len(self._ahead) == end:
+                break
+        text, self._start = self._ahead[self._start : end], end
         block = Block(text, self._line, self._column)
         _, self._line, self._column = block.after(len(text))
         cost = len(text) + LINE_COST * (self._line - block.line)
@@ -105,10 +113,9 @@ class Text:
         return block
 
 
-def decoded(file: BinaryIO, start: bytes) -> io.TextIOWrapper:
-    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return io.TextIOWrapper(file, "utf-16", "replace")
-    return io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")
+def decoder() -> io.IncrementalNewlineDecoder:
+    """From bytes to text. A stray byte, as in a Latin-1 comment, becomes U+FFFD."""
+    return io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8"), translate=True)
 
 
 def without_comments(block: Block) -> Block:
@@ -123,6 +130,5 @@ def holds_only(text: str, marks: str) -> bool:
 
 
 def quote(text: str) -> str:
-    """Show a piece of the file in a message. Bytes that were no UTF-8 are taken for Latin-1."""
-    shown = "".join(chr(ord(mark) - 0xDC00) if "\udc80" <= mark <= "\udcff" else mark for mark in text[:40])
-    return repr(shown + "..." * (len(text) > 40))
+    """Show a piece of the file in a message."""
+    return repr(text[:40] + "..." * (len(text) > 40))
