@@ -2,17 +2,19 @@
 
 from argparse import ArgumentParser
 
-from benchmarks import peers, tuning
+from benchmarks import peers, release, tuning
 from glife.lab.bench.results import machine
 
 PARTS = [peers.lifealg, peers.others, peers.whole_process, peers.sparse, tuning.scaling, tuning.auto]
 PARTS += [tuning.shapes_and_rules, tuning.widths, tuning.short_board, tuning.ca2d, tuning.gil, tuning.memory]
+PARTS += [release.release]
 BY_NAME = {part.__name__: part for part in PARTS}
 
 parser = ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(BY_NAME)} (default: all)")
 parser.add_argument("--lifealg", metavar="PATH", help="a built binary of rokicki/lifealg")
 parser.add_argument("--original", metavar="PATH", help="a built binary of rakuco/gameoflife")
+parser.add_argument("--release", metavar="PATH", help="a checkout of an earlier release of glife")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(BY_NAME):
     parser.error(f"there is no part named {unknown.pop()}")

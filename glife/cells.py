@@ -25,10 +25,10 @@ def as_cells(values: object) -> Cells:
     return array.astype(np.uint8, copy=False)
 
 
-def bands(rows: int, cols: int) -> Iterator[slice]:
-    """Cut the rows into runs of about `BAND` cells."""
+def bands(rows: int, cols: int, first: int = 0) -> Iterator[slice]:
+    """Cut the rows, from the first, into runs of about `BAND` cells."""
     height = max(1, BAND // cols)
-    return (slice(top, min(top + height, rows)) for top in range(0, rows, height))
+    return (slice(top, min(top + height, rows)) for top in range(first, rows, height))
 
 
 def draw(cells: Cells, dead: str = ".", live: str = "#") -> Iterator[bytes]:

@@ -1,22 +1,21 @@
-"""A game joins a kernel to a schedule, and owns the two grids."""
+"""`Game`, the public face of an engine, with `load` and `save`."""
 
 from __future__ import annotations
 
 import operator
 import threading
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from glife import kernels
 from glife.cells import Cells, as_cells, draw
 from glife.formats import MAX_CELLS, Board, read_board, write_board
-from glife.kernels.grids import Kernel
-from glife.schedules import Team
-from glife.schedules.job import Job
-from glife.stripes import partition
+from glife.rule import EDGES, parse_rule
+from glife.stripes import cut
 from glife.system.files import Path
 from glife.system.interrupts import postponed
-from glife.tuning import Plan, Settings
+from glife.tuning import Pilot, Settings
+from glife.tuning.settings import one_of
 from glife.views.picture import png
 
 if TYPE_CHECKING:
@@ -39,7 +38,6 @@ class Game:
     A game serves one thread at a time. Using it while another thread runs it raises `RuntimeError`.
     """
 
-    _foreseen: int  # the furthest generation that has been asked for
     _snapshot: Cells | None  # what `cells` gives, until the board changes
 
     def __init__(
@@ -51,10 +49,11 @@ class Game:
         slice_width: int | str | None = None,
         workers: int | str | None = None,
         schedule: str = "static",
-        kernel: str | Kernel = "auto",
+        kernel: str | Callable[..., object] = "auto",
     ) -> None:
-        self._start(as_cells(cells), Settings(rule, edges, slice_width, workers, schedule, kernel), 0)
-        self._settings.explain(self._plan)
+        board, settings = as_cells(cells), Settings(slice_width, workers, schedule, kernel)
+        self._start(Pilot(board, parse_rule(rule), one_of("edges", edges, EDGES), settings))
+        settings.explain(self._pilot.plan, self._pilot.rule, edges)
 
     def tick(self) -> None:
         """Compute one generation."""
@@ -65,7 +64,7 @@ class Game:
         self.prepare(generations)
         with self._alone():
             self._snapshot = None
-            self._team.run(Job(self._kernel, self._grids, self._stripes, self.workers, generations))
+            self._pilot.run(int(generations))
 
     def prepare(self, generations: int) -> None:
         """Let `auto` choose for this many more generations, and compile now. `run` does so by itself.
@@ -75,22 +74,19 @@ class Game:
         if operator.index(generations) < 0:
             raise ValueError(f"generations must be 0 or more, not {generations}")
         with self._alone():
-            self._foreseen = max(self._foreseen, self.generation + int(generations))
-            plan = self._settings.plan(*self.shape, self._foreseen)
-            if plan.kernel != self._plan.kernel:  # so far bytes, which need no unpacking
-                self._adopt(plan, self._grids.old, self.generation)
+            self._pilot.prepare(int(generations))
 
     def close(self) -> None:
         """End the threads now. The board stays, and another run starts new ones."""
         with self._alone():
-            self._team.close()
+            self._pilot.engine.close()
 
     @property
     def cells(self) -> Cells:
         """A read-only array that later ticks do not change. Assign one of the same shape to replace it."""
         with self._alone():
             if self._snapshot is None:
-                cells = self._grids.read(range(self._cols))
+                cells = self._pilot.read()
                 cells.flags.writeable = False
                 self._snapshot = cells
             return self._snapshot
@@ -102,66 +98,65 @@ class Game:
             raise ValueError(f"the board's shape is {self.shape}, not {board.shape}")
         with self._alone(), postponed():
             self._snapshot = None
-            self._grids.write(range(self._cols), board)
+            self._pilot.write(board)
 
     @property
     def population(self) -> int:
         """The number of live cells."""
         with self._alone():
-            return self._grids.population()
+            return self._pilot.engine.grids.population()
 
     @property
     def generation(self) -> int:
         """Generations computed so far. The seed is 0."""
-        return self._grids.generation
+        return self._pilot.engine.generation
 
     @property
     def shape(self) -> tuple[int, int]:
         """Rows and columns."""
-        return self._rows, self._cols
+        return self._pilot.plan.shape
 
     @property
     def rule(self) -> str:
         """The rule in B/S notation."""
-        return str(self._settings.rule)
+        return str(self._pilot.rule)
 
     @property
     def edges(self) -> str:
         """`"dead"` or `"wrap"`."""
-        return self._settings.edges
+        return self._pilot.edges
 
     @property
     def stripes(self) -> list[range]:
         """The columns of each stripe."""
-        return list(self._stripes)
+        return cut(self._pilot.plan.shape[1], self.slice_width)
 
     @property
     def slice_width(self) -> int:
         """The width that runs."""
-        return self._plan.slice_width
+        return self._pilot.plan.slice_width
 
     @property
     def workers(self) -> int:
         """The number of threads that run. Under `spawn`, one for each stripe."""
-        return self._plan.workers
+        return self._pilot.plan.workers
 
     @property
     def schedule(self) -> str:
         """The schedule that runs."""
-        return self._settings.schedule
+        return self._pilot.plan.schedule
 
     @property
     def kernel(self) -> str:
         """The name of the kernel that runs. `auto` starts with `numpy`, and moves to `simd` when it pays."""
-        return self._plan.kernel if isinstance(self._plan.kernel, str) else self._settings.kernel_name
+        return self._pilot.plan.kernel.name
 
     def __str__(self) -> str:
         return b"".join(draw(self.cells)).decode()[:-1]
 
     def __repr__(self) -> str:
-        return (
-            f"<Game {self._rows}x{self._cols}, {self.rule}, {self.edges} edges, generation {self.generation}>"
-        )
+        rows, cols = self.shape
+        return f"<Game {rows}x{cols}, {self.rule}, {self.edges} edges, generation {self.generation}>"
 
     def _repr_png_(self) -> bytes | None:
         """A notebook shows a game as a picture."""
@@ -173,24 +168,17 @@ class Game:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def __getstate__(self) -> tuple[Cells, Settings, int]:
-        return self.cells, self._settings, self.generation
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.cells, self._pilot.settings, self.generation, self._pilot.rule, self.edges
 
-    def __setstate__(self, state: tuple[Cells, Settings, int]) -> None:
-        self._start(*state)  # a copy gets grids and threads of its own
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        cells, settings, generation, *rest = state
+        rule, edges = rest or (settings.rule, settings.edges)  # which is where release 1.0 kept them
+        self._start(Pilot(cells, rule, edges, settings))  # a copy gets grids and threads of its own
+        self._pilot.engine.generation = generation
 
-    def _start(self, cells: Cells, settings: Settings, generation: int) -> None:
-        self._rows, self._cols = cells.shape
-        self._settings, self._team, self._lock = settings, Team(settings.schedule), threading.Lock()
-        self._foreseen, self._snapshot = 0, None
-        self._adopt(settings.plan(*self.shape, 0), cells, generation)
-
-    def _adopt(self, plan: Plan, cells: Cells, generation: int) -> None:
-        kernel, grids = kernels.build(plan.kernel, self._settings.rule, self.edges == "wrap", *self.shape)
-        grids.write(range(self._cols), cells)
-        grids.generation = generation
-        stripes = partition(self._cols, plan.slice_width)
-        self._plan, self._kernel, self._grids, self._stripes = plan, kernel, grids, stripes
+    def _start(self, pilot: Pilot) -> None:
+        self._pilot, self._lock, self._snapshot = pilot, threading.Lock(), None
 
     def _alone(self) -> AbstractContextManager[bool]:
         if self._lock.locked():
@@ -211,7 +199,7 @@ def load(
     slice_width: int | str | None = None,
     workers: int | str | None = None,
     schedule: str = "static",
-    kernel: str | Kernel = "auto",
+    kernel: str | Callable[..., object] = "auto",
 ) -> Game:
     """Read a board file into a `Game` at generation 0.
 

@@ -6,6 +6,7 @@ import regex
 
 from glife.errors import UsageError
 
+EDGES = ("dead", "wrap")
 NAMES = {
     "life": "B3/S23",
     "highlife": "B36/S23",

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import regex
 
 import glife
 from glife.cli import main
@@ -106,3 +107,12 @@ def on_terminal(*args, until=None, env=None):
             process.kill()
             os.close(ours)
     return shown.decode(errors="replace")
+
+
+def section(page, anchor):
+    """The text under the heading that a link to `page#anchor` leads to, or with no anchor the whole page."""
+    text = page.read_text("utf-8")
+    for level, title, body in regex.findall(r"(?ms)^(#+) ([^\n]*)(?=(.*?)(?:^\1 |\Z))", text):
+        if level and regex.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") == anchor:
+            return body
+    return "" if anchor else text

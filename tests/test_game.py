@@ -130,9 +130,9 @@ def test_the_constant_is_the_default_width_and_the_environment_is_not(monkeypatc
 
 
 def test_dealing_keeps_every_stripe_in_order():
-    cut = stripes.partition(23, 2)
+    cut = stripes.partition(5, 23, 5, 2)
     for workers in range(1, 13):
-        blocks = stripes.deal(cut, workers)
+        blocks = stripes.deal_blocks(cut, workers)
         assert [stripe for block in blocks for stripe in block] == cut
         assert {len(block) for block in blocks} <= {12 // workers, -(-12 // workers)}
 

@@ -22,7 +22,7 @@ def main(argv: list[str] | None = None) -> int:
 def dispatch(argv: list[str]) -> int:
     spare_bytecode()
     named = bool(argv) and argv[0] in COMMANDS
-    with postponed(), lasting():  # an interrupted import can fail in any way at all
+    with postponed(), gc_paused():  # an interrupted import can fail in any way at all
         import_numpy()
         from glife.cli.options import Parser
 
@@ -40,7 +40,7 @@ def dispatch(argv: list[str]) -> int:
 
 
 @contextmanager
-def lasting() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """What is imported lives until the end. Sparing it the garbage collector saves a tenth of a small job."""
     gc.disable()
     try:

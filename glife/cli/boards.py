@@ -6,9 +6,8 @@ from itertools import count
 
 from glife.cli.options import natural, positive, size
 from glife.errors import UsageError
-from glife.formats import Board, catalog, read_board
+from glife.formats import Board, catalog, read_board, write_board
 from glife.formats.request import MAX_CELLS
-from glife.game import Game, save
 from glife.system.files import check_writable, is_regular
 
 
@@ -60,18 +59,19 @@ def check_output(args: Namespace) -> None:
         raise UsageError("--to needs -o FILE, or -o - for standard output")
 
 
-def write(args: Namespace, game: Game, input_format: str) -> None:
-    if args.output is not None:
-        like_input = args.output == "-" and input_format in catalog.WRITERS
-        save(game, args.output, format=args.to or (input_format if like_input else None))
+def write(args: Namespace, board: Board, name: str | None = None) -> None:
+    """Write to `-o`, or under another name in the same format. A filter answers in its input's format."""
+    like_input = args.output == "-" and board.format in catalog.WRITERS
+    format = catalog.output_format(args.output, args.to or (board.format if like_input else None))
+    write_board(board, name or args.output, format)
 
 
-def rescue(args: Namespace, game: Game) -> str | None:
-    """Save an interrupted run beside its target, under a new name, and give that name."""
-    if args.output is None or not is_regular(args.output):
+def rescue_name(output: str | None, generation: int) -> str | None:
+    """A new name beside the target, for an interrupted run."""
+    if output is None or not is_regular(output):
         return None
-    stem, extension = os.path.splitext(args.output)
-    names = (f"{stem}.gen{game.generation}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
-    name = next(name for name in names if not os.path.lexists(name))
-    save(game, name, format=catalog.output_format(args.output, args.to))
-    return name
+    folder, file = os.path.split(output)
+    # With the generation added, the whole of a long name might be more than the system allows.
+    stem, extension = (os.fsencode(part)[:100].decode(errors="ignore") for part in os.path.splitext(file))
+    names = (f"{stem}.gen{generation}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+    return next(path for name in names if not os.path.lexists(path := os.path.join(folder, name)))

@@ -14,7 +14,7 @@ from types import FrameType, TracebackType
 from glife.errors import Notice, UsageError, one_line
 from glife.system.interrupts import ENDING
 
-PATIENCE = 3  # seconds of cleaning up, after which another signal interrupts that too
+CLEANUP_SECONDS = 3  # of cleaning up, after which another signal interrupts that too
 
 
 class Signalled(KeyboardInterrupt):
@@ -90,7 +90,7 @@ def _catch_signals() -> None:
     first: list[float] = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        if first and time.monotonic() - first[-1] < PATIENCE:
+        if first and time.monotonic() - first[-1] < CLEANUP_SECONDS:
             return
         first.append(time.monotonic())
         if "glife.kernels.student" in sys.modules:
@@ -106,7 +106,7 @@ def _end_students_kernel(number: int) -> None:
     """A run waits for the stripes in hand, but a student's stripe may take minutes, or never end."""
     from glife.kernels.student import interrupt
 
-    for pause in (0.3, PATIENCE):
+    for pause in (0.3, CLEANUP_SECONDS):
         time.sleep(pause)
         if not interrupt():
             return

@@ -6,9 +6,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from glife import schedules
 from glife.errors import UsageError
-from glife.tuning import EDGES
+from glife.kernels import KERNELS
+from glife.rule import EDGES
+from glife.schedules import SCHEDULES
 
 T = TypeVar("T")
 
@@ -83,12 +84,14 @@ def add_rule_flags(parser: ArgumentParser) -> None:
 
 
 def add_thread_flags(parser: ArgumentParser) -> None:
-    flag = parser.add_argument_group("the threads").add_argument
+    lines = ["schedules:", *(f"  {name:9}{schedule.summary}" for name, schedule in SCHEDULES.items())]
+    lines += ["kernels:", *(f"  {name:9}{kernel.summary}" for name, kernel in KERNELS.items())]
+    flag = parser.add_argument_group("the threads", "\n".join(lines)).add_argument
     width = "columns in a stripe (default: $BOARD_SLICE_WIDTH, else auto)"
     flag("-w", "--slice-width", type=positive_or_auto, metavar="N|auto", help=width)
     flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")
-    flag("--schedule", choices=schedules.NAMES, default="static", help="how stripes reach threads (static)")
-    flag("--kernel", default="auto", help="auto (the default), python, numpy, simd, or FILE.py:FUNCTION")
+    flag("--schedule", choices=SCHEDULES, default="static", metavar="NAME", help="default: static")
+    flag("--kernel", default="auto", metavar="NAME", help="or your own FILE.py:FUNCTION (default: auto)")
 
 
 def thread_settings(args: Namespace) -> dict[str, Any]:

@@ -1,5 +1,12 @@
 """Run Conway's Game of Life on threads, each computing vertical stripes of the board.
 
+A board is a text file, with . dead and # live. RLE, CSV and pictures work too.
+  Rows:3
+  Cols:3
+  .#.
+  .#.
+  .#.
+
 other commands (each has its own --help):
   glife new       print a ready board
   glife bench     compare slice widths, workers, schedules and kernels
@@ -9,13 +16,13 @@ other commands (each has its own --help):
   glife measure   compare rules by population and information"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import partial
 
 import glife
 from glife.cli import boards
 from glife.cli.exits import say
-from glife.cli.launcher import launched
+from glife.cli.local import Host, OneProcess
 from glife.cli.options import (
     add_rule_flags,
     add_thread_flags,
@@ -24,8 +31,8 @@ from glife.cli.options import (
     positive_float,
     thread_settings,
 )
-from glife.errors import UsageError, notice
-from glife.game import Game
+from glife.errors import UsageError
+from glife.tuning import Settings
 from glife.views import text
 from glife.views.watch import Viewer, watch
 
@@ -68,53 +75,68 @@ def main(args: Namespace) -> int:
     if args.mpi:
         from glife.cli import mpi
 
-        return mpi.main(args)
-    check_alone(args)
-    settings = thread_settings(args)
-    mode = args.print or ("all" if args.output is None and not args.play else "none")
-    animations = choose_animations(args)
-    boards.check_output(args)
-    board = boards.read(args)
-    game, input_format = Game(board.cells, board.rule, board.edges, **settings), board.format
-    del board  # it may be large, and the game has its own copy
-    viewers: list[Viewer] = [partial(text.show, mode)] if mode in ("all", "population") else []
-    with game:
-        try:
-            with ExitStack() as stack:
-                silent = not viewers and not args.play
-                viewers += map(stack.enter_context, animations)
-                seconds = watch(game, args.generations, args.every, viewers, progress=silent)
-            if mode == "last":
-                text.show(mode, game)
-            boards.write(args, game, input_format)
-        except KeyboardInterrupt:
-            if name := boards.rescue(args, game):
-                say(f"stopped at generation {game.generation}, which is saved as {name}")
-            raise
-    if args.verbose:
-        say(text.settings_of(game))
-        say(text.speed_of(game, seconds))
+        return mpi.on_every_rank(args, partial(play, args))
+    play(args, OneProcess(args))
     return 0
 
 
-def check_alone(args: Namespace) -> None:
-    if args.halo:
-        raise UsageError("--halo needs --mpi")
-    rank, ranks = launched()
-    if rank == 0 and ranks > 1:
-        notice(f"{ranks} ranks were started without --mpi, so each runs the whole board by itself")
+def play(args: Namespace, host: Host) -> None:
+    settings = Settings(**thread_settings(args))
+    mode = args.print or ("all" if args.output is None and not args.play else "none")
+    gif = None
+    if args.to is None and (args.output or "").lower().endswith(".gif"):
+        gif, args.output = args.output, None  # it holds the whole run, in place of the last board
+    animations = choose_animations(args, gif) if host.leads else []
+    if host.leads:
+        boards.check_output(args)
+    if not host.start(settings):
+        return
+    with closing(host):
+        try:
+            with ExitStack() as stack:
+                viewers = [stack.enter_context(animation) for animation in animations]
+                animated, printing = bool(gif or args.play), mode in ("all", "population")
+                look = (
+                    partial(show, host, mode, viewers if animated else None) if animated or printing else None
+                )
+                silent = host.leads and not printing and not args.play
+                seconds = watch(host.run, args.generations, look, args.every, progress=silent)
+            if mode == "last":
+                generation, _, cells = host.snapshot()
+                if host.leads:
+                    text.show_board(generation, cells)
+            if args.output is not None:
+                host.save()
+        except KeyboardInterrupt:
+            host.rescue()
+            raise
+    for line in host.report(seconds) if args.verbose else ():
+        say(line)
 
 
-def choose_animations(args: Namespace) -> list[AbstractContextManager[Viewer]]:
-    """A GIF, the terminal, both or neither. A GIF holds the run, so it takes `-o` from the last board."""
+def show(host: Host, mode: str, viewers: list[Viewer] | None) -> None:
+    """Print the current generation, and hand it to the animations if there are any."""
+    if mode == "population":
+        counted = host.population()
+        if host.leads:
+            text.show_population(*counted)
+    if mode == "all" or viewers is not None:
+        snapshot = host.snapshot()
+        if mode == "all" and host.leads:
+            text.show_board(snapshot.generation, snapshot.cells, gap="\n")
+        for view in viewers or ():
+            view(snapshot)
+
+
+def choose_animations(args: Namespace, gif: str | None) -> list[AbstractContextManager[Viewer]]:
+    """A GIF, the terminal, both or neither."""
     animations: list[AbstractContextManager[Viewer]] = []
     fps = args.fps or 20
-    if args.to is None and (args.output or "").lower().endswith(".gif"):
-        from glife.views import gif
+    if gif:
+        from glife.views.gif import check_gif, recording
 
-        gif.check_gif(args.output, fps)
-        animations.append(gif.recording(args.output, fps))
-        args.output = None
+        check_gif(gif, fps)
+        animations.append(recording(gif, fps))
     if args.play:
         from glife.views import terminal
 

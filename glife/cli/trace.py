@@ -13,7 +13,7 @@ from glife.cli.exits import say
 from glife.cli.options import add_rule_flags, add_thread_flags, positive, thread_settings
 from glife.errors import UsageError
 from glife.lab.trace import page, perfetto, terminal
-from glife.lab.trace.record import TracedGame
+from glife.lab.trace.record import plan_to_show, record
 from glife.system.files import check_writable
 from glife.views.export import write_text
 from glife.views.text import speed_of
@@ -44,16 +44,15 @@ def main(args: Namespace) -> int:
         if kind == ".html":
             page.check_length(args.generations)
         check_writable(args.output)
-    board, settings = boards.read(args), thread_settings(args)
-    with TracedGame(board, **settings) as game:
-        trace = game.trace(args.generations)
+    board = boards.read(args)
+    plan = plan_to_show(board, args.generations, **thread_settings(args))
+    trace = record(board, plan, args.generations)
     if kind == ".html":
-        with TracedGame(board, **settings) as replay:
-            write_text(args.output, page.as_page(trace, replay, args.file))
+        write_text(args.output, page.as_page(trace, board, args.file))
     elif kind == ".json":
         write_text(args.output, perfetto.as_json(trace))
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     print(terminal.as_text(trace, shutil.get_terminal_size().columns, colour), end="")
     if args.verbose:
-        say(speed_of(game, trace.barriers[-1]))
+        say(speed_of(args.generations, plan.shape, board.rule, board.edges, trace.barriers[-1]))
     return 0

@@ -26,7 +26,7 @@ DONE, ALARM = 100, 101  # tags
 LONGEST_NAP = 0.001  # seconds
 
 
-class Stopped(Exception):
+class OtherRankFailed(Exception):
     """Another rank has failed, and tells the user why."""
 
 
@@ -75,16 +75,16 @@ class Ranks:
 
     @contextmanager
     def together(self) -> Iterator[None]:
-        """Every rank leaves this block at once. If any fail, one raises its error and the rest `Stopped`."""
+        """All ranks leave this block at once. If any fail, only one raises its own error."""
         try:
             yield
             self._wait_for_rank_0()
         except BaseException as error:
             if self._leave(error) == self.rank:
                 raise
-            raise Stopped from None
+            raise OtherRankFailed from None
         if self._leave(None) is not None:
-            raise Stopped
+            raise OtherRankFailed
 
     def _wait_for_rank_0(self) -> None:
         """A rank that has finished, or never had work, waits here, where Ctrl-C still reaches it."""
@@ -96,7 +96,7 @@ class Ranks:
 
     def _leave(self, error: BaseException | None) -> int | None:
         """Meet all the other ranks, with no message left under way. Return the first that failed, if any."""
-        failed = error is not None and not isinstance(error, Stopped)
+        failed = error is not None and not isinstance(error, OtherRankFailed)
         with postponed():
             for rank in range(self._world.size if failed else 0):
                 self.send(None, rank, ALARM)
@@ -116,7 +116,7 @@ class Ranks:
             while leaving and self._world.iprobe():
                 self._world.recv()  # nobody wants it now, but its sender waits until it is taken
             if not leaving and self._world.iprobe(tag=ALARM):
-                raise Stopped
+                raise OtherRankFailed
             if ready():
                 return
             # MPI's own waits spin, which keeps a late rank off its CPU. These naps add at most a tenth.

@@ -1,19 +1,18 @@
 """What each rank gets: a share of the columns, a halo, and a share of its machine's CPUs."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from glife.cluster.ranks import Ranks
 from glife.errors import UsageError, counted, notice
 from glife.system.cpus import allowed_cpus, quotas
-from glife.tuning import Settings, even_width
 
 # Apart from what each column costs, an exchange takes about as long as the simd kernel takes for these cells.
 EXCHANGE_COST = 100_000_000
 
 
 class Share(NamedTuple):
-    """A rank's place. Beside a dead edge it has no neighbour, and no halo: its game's edge is the board's."""
+    """A rank's place. Beside a dead edge it has no neighbour, and no halo: the board ends there."""
 
     columns: range  # of the whole board
     halo: int
@@ -73,16 +72,3 @@ def fair_cpus(mine: set[int], here: list[set[int]], limits: tuple[int, ...]) -> 
     """`here` holds the CPUs of each rank on this machine. A container's limits are for all of them."""
     rivals = sum(not mine.isdisjoint(cpus) for cpus in here)
     return max(1, min([len(mine) // rivals, *(limit // len(here) for limit in limits)]))
-
-
-def within(cpus: int, settings: dict[str, Any], shape: tuple[int, int], generations: int) -> dict[str, Any]:
-    """Settle what `auto` would choose for a block, but with no more threads than these CPUs."""
-    asked = Settings("life", "dead", **settings)  # neither changes the plan
-    plan = asked.plan(*shape, generations)
-    chosen: dict[str, Any] = {"kernel": plan.kernel}
-    if plan.workers > cpus:
-        if asked.schedule == "spawn":  # a thread for each stripe
-            chosen["slice_width"] = asked.slice_width or even_width(shape[1], cpus)
-        else:
-            chosen["workers"] = asked.workers or cpus
-    return settings | chosen

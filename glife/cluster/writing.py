@@ -3,34 +3,26 @@
 import os
 import tempfile
 from contextlib import ExitStack
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 
+from glife.cells import Cells
 from glife.cluster import raster
-from glife.cluster.block import Block
+from glife.cluster.halo import RankBoard
 from glife.cluster.ranks import Ranks, pack, unpack
 from glife.cluster.shares import columns_of
 from glife.errors import notice
-from glife.game import Game
 from glife.system.files import is_regular, replacing
 
 
-def whole(block: Block, shape: tuple[int, int], with_cells: bool) -> Game | None:
-    """On rank 0, as much of a `Game` of the whole board as views and writers look at. Elsewhere None."""
-    ranks = block.ranks
-    parts = ranks.gather((block.own_population(), pack(block.own_cells()) if with_cells else None))
-    if ranks.rank > 0:
-        return None
-    game = SimpleNamespace(generation=block.generation, shape=shape, rule=block.rule, edges=block.edges)
-    game.population = sum(population for population, _ in parts)
-    game.cells = np.empty(shape, np.uint8) if with_cells else None
-    for rank, (_, packed) in enumerate(parts):
-        if packed:
-            columns = columns_of(rank, ranks.size, shape[1])
-            game.cells[:, columns.start : columns.stop] = unpack(packed)
-    return cast(Game, game)
+def whole(board: RankBoard, shape: tuple[int, int]) -> Cells:
+    """Every rank sends its columns, and rank 0 gets the whole board. The others get one of no rows."""
+    parts = board.ranks.gather(pack(board.own_cells()))
+    cells = np.empty(shape if parts else (0, shape[1]), np.uint8)
+    for rank, packed in enumerate(parts):
+        columns = columns_of(rank, len(parts), shape[1])
+        cells[:, columns.start : columns.stop] = unpack(packed)
+    return cells
 
 
 def all_can_write(ranks: Ranks, path: str, format: str) -> bool:
@@ -48,9 +40,9 @@ def all_can_write(ranks: Ranks, path: str, format: str) -> bool:
     return ranks.broadcast(all(seen))
 
 
-def write_own(block: Block, shape: tuple[int, int], path: str, format: str) -> None:
+def write_own(board: RankBoard, shape: tuple[int, int], path: str, format: str) -> None:
     """All ranks fill one temporary file. Only when all have finished does rank 0 put it in place."""
-    ranks = block.ranks
+    ranks = board.ranks
     header, layout = raster.begin(format, *shape)
     with ExitStack() as stack:
         name = ""
@@ -62,7 +54,7 @@ def write_own(block: Block, shape: tuple[int, int], path: str, format: str) -> N
         name, failure = ranks.broadcast(name), None
         try:
             with open(name, "r+b") as file:  # never "w", which would bring it back after rank 0 removed it
-                layout.write(file, block.share.columns, block.own_cells())
+                layout.write(file, board.share.columns, board.own_cells())
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:

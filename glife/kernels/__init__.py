@@ -1,33 +1,61 @@
-"""A kernel computes one stripe of one generation, and knows nothing of threads."""
+"""A kernel computes one tile of one generation, and knows nothing of threads. A new one is a row here."""
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple, TypeAlias
 
 from glife.kernels import numpy, python
 from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
 from glife.system.interrupts import postponed
 
-NAMES = ("python", "numpy", "simd")
+Build: TypeAlias = Callable[[Rule, bool, int, int], tuple[Kernel, Grids]]
+"""`build(rule, wrap, rows, cols)` gives a kernel for one game, and empty grids in its layout."""
 
 
-def build(kernel: str | Kernel, rule: Rule, wrap: bool, rows: int, cols: int) -> tuple[Kernel, Grids]:
-    """A kernel for this game, by name or from a student's function, and empty grids in its layout."""
-    if callable(kernel):
-        from glife.kernels import student
+class KernelKind(NamedTuple):
+    """The two costs are rough. They are what `auto` goes by, and docs/performance.md has the measurements."""
 
-        return partial(student.step, kernel), Grids(rows, cols)
-    if kernel == "simd":
-        return load_simd()(rule, wrap, rows, cols)
-    return partial({"python": python.step, "numpy": numpy.step}[kernel], rule, wrap), Grids(rows, cols)
+    name: str
+    summary: str
+    build: Build
+    cell_seconds: float
+    worker_seconds: float = 0  # what each worker loses in a generation by taking turns at the GIL
+    holds_gil: bool = False
+    compiled: bool = False
+    paid_rows: Callable[[int], int] = lambda rows: rows  # unused bits cost as much as cells
 
 
-def load_simd() -> Callable[[Rule, bool, int, int], tuple[Kernel, Grids]]:
+def plain(step: Callable[..., None]) -> Build:
+    return lambda rule, wrap, rows, cols: (partial(step, rule, wrap), Grids(rows, cols))
+
+
+def compiled(name: str) -> Build:
+    return lambda *game: load_compiled(name).build(*game)
+
+
+def load_compiled(name: str) -> ModuleType:
     """LLVM takes longer to load than a small job takes to run, so it is imported only here."""
     try:
         with postponed():
-            from glife.kernels.simd import build
+            return import_module(f"glife.kernels.{name}")
     except (ImportError, OSError, RuntimeError, MemoryError) as error:
         cause = str(error).partition("\n")[0].partition(". ")[0] or "out of memory"
         raise ImportError(f"llvmlite cannot be loaded ({cause})") from error
-    return build
+
+
+_KINDS = [
+    KernelKind("python", "two loops and eight neighbours", plain(python.step), 2e-6, 140e-6, holds_gil=True),
+    KernelKind("numpy", "shifted slices of an array; it starts at once", plain(numpy.step), 1e-9, 240e-6),
+    KernelKind(
+        "simd",
+        "compiled, with one bit to a cell",
+        compiled("simd"),
+        2e-11,
+        compiled=True,
+        paid_rows=lambda rows: max(rows, 256 if rows > 64 else 8),
+    ),
+]
+KERNELS = {kind.name: kind for kind in _KINDS}

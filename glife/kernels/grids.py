@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from glife.cells import Cells
+from glife.stripes import Tile
 
-Kernel: TypeAlias = Callable[[Any, Any, range], object]
-"""`kernel(old, new, columns)` computes one stripe. It knows nothing of threads."""
+Kernel: TypeAlias = Callable[[Any, Any, Tile], object]
+"""`kernel(old, new, tile)` computes one tile. It knows nothing of threads."""
 
 
 class Grids:
@@ -16,13 +17,6 @@ class Grids:
 
     def __init__(self, rows: int, cols: int) -> None:
         self.old, self.new = np.zeros((rows, cols), np.uint8), np.zeros((rows, cols), np.uint8)
-        self.generation = 0
-
-    def swap(self, generations: int = 1) -> None:
-        """Make the new grid the old one. The other is overwritten next, so nothing is copied."""
-        if generations % 2:
-            self.old, self.new = self.new, self.old
-        self.generation += generations
 
     def read(self, columns: range) -> Cells:
         """A copy of these columns of the current generation."""

@@ -17,6 +17,8 @@ from typing import cast
 
 from llvmlite import binding, ir
 
+from glife.cells import Cells
+from glife.stripes import Tile
 from glife.system.interrupts import postponed
 
 ROOM = 32 * 2**20  # bytes that compiling may need
@@ -204,3 +206,16 @@ class Compiled:
     def __call__(self, *words: int) -> None:
         """The caller bounds every number, since ctypes cuts large ones to 64 bits without a word."""
         self._call(*words)
+
+
+class CompiledKernel:
+    """A kernel whose code takes the addresses of the grids, and the top, bottom, left and right of a tile."""
+
+    def __init__(self, machine_code: Compiled) -> None:
+        self.machine_code = machine_code  # the compiled worker calls this directly
+
+    def __call__(self, old: Cells, new: Cells, tile: Tile) -> None:
+        rows, columns = tile
+        self.machine_code(
+            old.ctypes.data, new.ctypes.data, rows.start, rows.stop, columns.start, columns.stop
+        )

@@ -4,12 +4,13 @@ import numpy as np
 
 from glife.cells import Cells, bands
 from glife.rule import Rule
+from glife.stripes import Tile
 
 
-def step(rule: Rule, wrap: bool, old: Cells, new: Cells, columns: range) -> None:
-    """Compute one stripe, a band of rows at a time."""
-    stripe = slice(columns.start, columns.stop)
-    for band in bands(len(old), len(columns)):
+def step(rule: Rule, wrap: bool, old: Cells, new: Cells, tile: Tile) -> None:
+    """Compute one tile, a band of rows at a time."""
+    stripe = slice(tile.columns.start, tile.columns.stop)
+    for band in bands(tile.rows.stop, len(tile.columns), tile.rows.start):
         block = with_halo(old, band, stripe, wrap)
         threes = block[:-2] + block[1:-1] + block[2:]
         nines = threes[:, :-2] + threes[:, 1:-1] + threes[:, 2:]  # each cell and its eight neighbours
@@ -19,7 +20,7 @@ def step(rule: Rule, wrap: bool, old: Cells, new: Cells, columns: range) -> None
 def advance(cells: Cells, rule: Rule, wrap: bool) -> Cells:
     """The next generation of a whole board, on the calling thread."""
     new = np.empty(cells.shape, np.uint8)
-    step(rule, wrap, cells, new, range(cells.shape[1]))
+    step(rule, wrap, cells, new, Tile(*map(range, cells.shape)))
     return new
 
 

@@ -5,23 +5,27 @@ import inspect
 import runpy
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from glife.cells import Cells
 from glife.errors import UsageError
-from glife.kernels.grids import Kernel
+from glife.kernels import KERNELS, KernelKind
+from glife.kernels.grids import Grids
+from glife.stripes import Tile
 
 
-def load(name: str) -> Kernel:
+def load(name: str) -> Callable[..., object]:
     """Run the file, and return the function."""
     path, _, function = name.rpartition(":")
     if not Path(path).is_file():
         raise UsageError(f"cannot open the kernel {path}: there is no such file")
     if (folder := str(Path(path).resolve().parent)) not in sys.path:
         sys.path.append(folder)  # it may import the files beside it
-    kernel: Kernel | None = runpy.run_path(path).get(function)
+    kernel: Callable[..., object] | None = runpy.run_path(path).get(function)
     if not callable(kernel):
         raise UsageError(f"{path} has no function named {function!r}")
     try:
@@ -31,9 +35,16 @@ def load(name: str) -> Kernel:
     return kernel
 
 
-def step(function: Kernel, old: Cells, new: Cells, columns: range) -> None:
+def kind(function: Callable[..., object], name: str) -> KernelKind:
+    """Its row for the table of kernels. Nobody knows what it costs, so it is taken to be like numpy."""
+    return KERNELS["numpy"]._replace(
+        name=name, build=lambda rule, wrap, rows, cols: (partial(step, function), Grids(rows, cols))
+    )
+
+
+def step(function: Callable[..., object], old: Cells, new: Cells, tile: Tile) -> None:
     """Call the student's function, with the old grid read-only."""
-    frozen = old.view()
+    frozen, columns = old.view(), tile.columns
     frozen.flags.writeable = False
     result = function(frozen, new, columns)
     if isinstance(result, np.ndarray | list) and not np.may_share_memory(result, new):

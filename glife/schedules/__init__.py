@@ -1,57 +1,35 @@
-"""A schedule gets stripes to threads, and knows nothing of Life."""
+"""A schedule gets tiles to threads, and knows nothing of Life. A new one is a row here."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
-from glife.schedules.job import Job
+from glife.engine import Engine
 from glife.schedules.pool import pool
 from glife.schedules.spawn import spawn
 from glife.schedules.static import static
-from glife.system.interrupts import postponed
+from glife.stripes import Tile, deal_blocks
 
-NAMES = ("static", "pool", "spawn")
+Deal: TypeAlias = Callable[[list[Tile], int], list[list[Tile]]]
+
+TWIN_SECONDS = 0.24e-6  # `worker_seconds` of the compiled worker
 
 
-class Team:
-    """The threads of one game. They stay between runs, and end when the team is closed or dropped."""
+class Schedule(NamedTuple):
+    summary: str
+    run: Callable[[Engine, int], None]
+    worker_seconds: float  # roughly what each worker adds to a generation, in hand-over and barrier
+    deal: Deal | None = None  # with one, the compiled worker can stand in for `run`
+    thread_per_tile: bool = False
 
-    def __init__(self, schedule: str) -> None:
-        self._schedule = schedule
-        self._executor: ThreadPoolExecutor | None = None
-        self._made_for = (0, 0)
+    @property
+    def has_twin(self) -> bool:
+        return self.deal is not None
 
-    def run(self, job: Job) -> None:
-        """However this ends, no thread is still computing, and the grids hold a whole generation."""
-        # Tasks that never wait can leave a new executor believing in idle threads that it does not have.
-        if job.generations == 0:
-            return
-        with postponed(job.stop):
-            try:
-                self._dispatch(job)
-            except BaseException as error:
-                job.stop(error)
-                self.close()
-        if job.error is not None:
-            raise job.error
 
-    def close(self) -> None:
-        """Wait for the stripes in hand, and end the threads."""
-        if self._executor and self._made_for[0] == os.getpid():  # a fork has none of its parent's threads
-            self._executor.shutdown(cancel_futures=True)
-        self._executor = None
-
-    def _dispatch(self, job: Job) -> None:
-        if self._schedule == "spawn":
-            return spawn(job)
-        # Exactly one thread for each worker: with fewer, tasks that wait at a barrier would deadlock.
-        if not self._executor or self._made_for != (os.getpid(), job.workers):
-            self.close()
-            self._executor = ThreadPoolExecutor(job.workers, thread_name_prefix="glife")
-            self._made_for = os.getpid(), job.workers
-        if self._schedule == "pool":
-            return pool(job, self._executor)
-        if code := getattr(job.kernel, "machine_code", None):
-            from glife.schedules.compiled import compiled_static
-
-            return compiled_static(job, self._executor, code)
-        return static(job, self._executor)
+SCHEDULES = {
+    "static": Schedule("each worker has a fixed block of neighbouring stripes", static, 60e-6, deal_blocks),
+    "pool": Schedule("one executor task for each stripe", pool, 60e-6),
+    "spawn": Schedule(
+        "a new thread for each stripe, as in the C original", spawn, 2e-4, thread_per_tile=True
+    ),
+}

@@ -1,21 +1,22 @@
-"""The static schedule's worker and barrier, compiled, so that the simd kernel never waits for the GIL."""
+"""The worker and its barrier, compiled, so that a compiled kernel never waits for the GIL."""
 
 import ctypes
 import threading
 import weakref
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
+from glife.engine import Engine
 from glife.kernels.jit import Compiled, Memory, Value, Variables, call, choose, repeat, span, when
-from glife.schedules.job import Job
-from glife.stripes import deal
+from glife.stripes import Tile
 from glife.system.cpus import usable_cpus
 
 # The words that the workers share. ARRIVED changes all the time, so it has a cache line to itself.
 # From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.
 ARRIVED, STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, SLEEPERS = 0, 16, 17, 18, 19, 20, 21
+ENTRY = 4  # words in the table of tiles: top, bottom, left and right
 SPINS = 100_000  # some tens of microseconds, about what it costs to sleep and be woken
 CELLS_A_SPIN = 100  # at this rate a spin is a fraction of the worker's own computing, so always cheap
 FRESH_START = 256  # generations after which a worker tries a long spin again
@@ -31,7 +32,7 @@ _acquire = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int)(
 ACQUIRE, RELEASE = (ctypes.cast(function, ctypes.c_void_p).value or 0 for function in (_acquire, _release))
 
 
-def barrier(shared: Memory, me: Value, target: Value, patience: Variables) -> None:
+def barrier(shared: Memory, me: Value, target: Value, spin_limit: Variables) -> None:
     """Count this worker in. Spin, then sleep, until the count, which only grows, reaches the target."""
     with when((shared.atomic("add", ARRIVED, 1) + 1).equals(target)):
         for flag in span(SLEEPERS, shared[WORKERS] * 2 + SLEEPERS, 2):
@@ -39,10 +40,10 @@ def barrier(shared: Memory, me: Value, target: Value, patience: Variables) -> No
                 call(RELEASE, shared[flag + 1])
     flag = me * 2 + SLEEPERS
     for spins in repeat(lambda _: shared.atomic_load(ARRIVED) < target):
-        [limit] = patience.get()
+        [limit] = spin_limit.get()
         with when(spins >= limit):
             # Spinning did not help. Perhaps the late worker needs this very CPU, so spin less next time.
-            patience.set(choose(limit >> 1 < shared[FEWEST_SPINS], shared[FEWEST_SPINS], limit >> 1))
+            spin_limit.set(choose(limit >> 1 < shared[FEWEST_SPINS], shared[FEWEST_SPINS], limit >> 1))
             shared.atomic("xchg", flag, 1)
             # Look again, or the wake-up could be lost.
             early = shared.atomic_load(ARRIVED) < target
@@ -54,21 +55,22 @@ def barrier(shared: Memory, me: Value, target: Value, patience: Variables) -> No
 
 
 def worker(
-    kernel: Value, even: Value, odd: Value, start: Value, stop: Value, width: Value, words: Value, me: Value
+    kernel: Value, even: Value, odd: Value, tiles: Value, first: Value, end: Value, words: Value, me: Value
 ) -> None:
-    shared = Memory(words)
-    patience = Variables(shared[MOST_SPINS])
+    """In every generation, compute the tiles that lie in the table from `first` up to `end`."""
+    shared, table = Memory(words), Memory(tiles)
+    spin_limit = Variables(shared[MOST_SPINS])
     for done in repeat(lambda done: done < shared.atomic_load(LIMIT)):
         flipped = (done & 1).equals(1)
         old, new = choose(flipped, odd, even), choose(flipped, even, odd)
-        for left in span(start, stop, width):
-            call(kernel, old, new, left, choose(left + width < stop, left + width, stop))
+        for tile in span(first, end):
+            call(kernel, old, new, *(table[tile * ENTRY + k] for k in range(ENTRY)))
         # One worker decides, before the barrier, so that all stop after the same generation.
         with when(me.equals(0) & shared.atomic_load(STOP).equals(1)):
             shared.atomic("xchg", LIMIT, done + 1)
         with when((done & FRESH_START - 1).equals(0)):
-            patience.set(shared[MOST_SPINS])
-        barrier(shared, me, (done + 1) * shared[WORKERS], patience)
+            spin_limit.set(shared[MOST_SPINS])
+        barrier(shared, me, (done + 1) * shared[WORKERS], spin_limit)
 
 
 @cache
@@ -101,26 +103,39 @@ def _free_locks(locks: list[int]) -> None:
         _free(lock)
 
 
-def compiled_static(job: Job, executor: ThreadPoolExecutor, kernel: Compiled) -> None:
-    old, new, width = job.grids.old, job.grids.new, len(job.stripes[0])
-    code, shared = compile_worker(), shared_words(job.workers, job.generations, cells=8 * old.nbytes)
-    decided, all_started = threading.Event(), False
+class Twin:
+    """A schedule that does in machine code what `run_hands` does, for one kernel and one deal."""
 
-    # The compiled code holds raw addresses. This closure keeps what they point to alive while it runs.
-    def work(me: int, start: int, stop: int) -> None:
-        decided.wait()
-        if all_started:
-            code(kernel.address, old.ctypes.data, new.ctypes.data, start, stop, width, shared.ctypes.data, me)
-            if me == 0:
-                job.grids.swap(int(shared[LIMIT]))
+    def __init__(self, kernel: Compiled, hands: list[list[Tile]]) -> None:
+        self._kernel, self._code = kernel, compile_worker()
+        self._bounds = [0, *accumulate(map(len, hands))]
+        sides = (side for hand in hands for tile in hand for part in tile for side in (part.start, part.stop))
+        self._table = np.fromiter(sides, np.int64, ENTRY * self._bounds[-1])
 
-    try:
-        blocks = enumerate(deal(job.stripes, job.workers))
-        tasks = [executor.submit(work, me, block[0].start, block[-1].stop) for me, block in blocks]
-        # This barrier cannot be broken, so nobody may reach it until every worker has a thread.
-        all_started = True
-        decided.set()
-        job.wait(tasks)
-    finally:
-        shared[STOP] = 1
-        decided.set()
+    def __call__(self, engine: Engine, generations: int) -> None:
+        old, new = engine.grids.old, engine.grids.new
+        shared = shared_words(engine.workers, generations, cells=8 * old.nbytes)
+        decided, all_started = threading.Event(), False
+
+        # The compiled code holds raw addresses. This closure keeps what they point to alive while it runs.
+        def work(me: int) -> None:
+            decided.wait()
+            if all_started:
+                arrays, hand = (
+                    (array.ctypes.data for array in (old, new, self._table)),
+                    self._bounds[me : me + 2],
+                )
+                self._code(self._kernel.address, *arrays, *hand, shared.ctypes.data, me)
+                if me == 0:
+                    engine.grids.old, engine.grids.new = (new, old) if shared[LIMIT] % 2 else (old, new)
+                    engine.generation += int(shared[LIMIT])
+
+        try:
+            tasks = [engine.submit(work, me) for me in range(engine.workers)]
+            # This barrier cannot be broken, so nobody may reach it until every worker has a thread.
+            all_started = True
+            decided.set()
+            engine.wait(tasks)
+        finally:
+            shared[STOP] = 1
+            decided.set()

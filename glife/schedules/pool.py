@@ -1,16 +1,11 @@
-"""One task for each stripe of each generation. Whichever worker is free takes the next."""
+"""One task for each tile of each generation. Whichever worker is free takes the next."""
 
-from concurrent.futures import ThreadPoolExecutor
-
-from glife.schedules.job import Job
+from glife.engine import Engine
 
 
-def pool(job: Job, executor: ThreadPoolExecutor) -> None:
-    for _ in range(job.generations):
-        tasks = []
-        for stripe in job.stripes:
-            job.check()
-            tasks.append(executor.submit(job.compute, stripe))
+def pool(engine: Engine, generations: int) -> None:
+    for _ in range(generations):
+        tasks = [engine.submit(engine.compute, tile) for tile in engine.tiles]
         # This is the barrier. Without it, the grids would be swapped under the workers' hands.
-        job.wait(tasks)
-        job.grids.swap()
+        engine.wait(tasks)
+        engine.swap()

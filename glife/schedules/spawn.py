@@ -1,25 +1,30 @@
-"""A new thread for each stripe of each generation, as in the C original."""
+"""A new thread for each tile of each generation, as in the C original."""
 
-from contextlib import suppress
 from threading import Thread
 
-from glife.schedules.job import Job, Stopped
+from glife.engine import Engine
+from glife.stripes import Tile
 
 
-def spawn(job: Job) -> None:
-    def work(stripe: range) -> None:
-        with suppress(Stopped):
-            job.compute(stripe)
+def spawn(engine: Engine, generations: int) -> None:
+    errors: list[BaseException] = []
 
-    for _ in range(job.generations):
+    def work(tile: Tile) -> None:
+        try:
+            engine.compute(tile)
+        except BaseException as error:  # unlike a task, a thread hands its error to nobody
+            errors.append(error)
+
+    for _ in range(generations):
         threads = []
         try:
-            for stripe in job.stripes:
-                job.check()
-                threads.append(Thread(target=work, args=(stripe,), name="glife"))
-                threads[-1].start()
+            for tile in engine.tiles:
+                if not errors:
+                    threads.append(Thread(target=work, args=(tile,), name="glife"))
+                    threads[-1].start()
         finally:
             for thread in filter(Thread.is_alive, threads):
                 thread.join()  # joining them all is the barrier
-        job.check()
-        job.grids.swap()
+        if errors:
+            raise errors[0]
+        engine.swap()

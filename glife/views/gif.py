@@ -6,10 +6,9 @@ from importlib import import_module
 from itertools import count
 
 from glife.errors import UsageError, needs_extra, notice
-from glife.game import Game
 from glife.system.files import check_writable, replacing
 from glife.views.picture import LARGE, image, shrinkage
-from glife.views.watch import Viewer
+from glife.views.watch import Snapshot, Viewer
 
 # A GIF counts a frame's time in hundredths of a second, in 16 bits. Browsers slow down any under two.
 SLOWEST, FASTEST = 0.01, 50
@@ -34,20 +33,20 @@ def recording(path: str, fps: float) -> Iterator[Viewer]:
             writer.send(None)
 
 
-def _write(path: str, fps: float) -> Generator[None, Game | None, None]:
-    """Write each game that is sent, until None. As a generator it sees none of the other viewers' errors,
+def _write(path: str, fps: float) -> Generator[None, Snapshot | None, None]:
+    """Write each snapshot that is sent, until None. As a generator it sees none of the other viewers' errors,
     which `replacing` would blame on this file."""
     # Pillow's `save` would hold every frame in memory, and merge those that are alike.
     from PIL.GifImagePlugin import getdata, getheader
 
     with replacing(path) as file:
         for frame in count():
-            if (game := (yield)) is None:
+            if (snapshot := (yield)) is None:
                 break
-            picture = image(game.cells)
+            picture = image(snapshot.cells)
             if frame == 0:
                 file.writelines(getheader(picture, info={"loop": 0, "optimize": False})[0])
-                if (factor := shrinkage(game.shape)) > 1:
+                if (factor := shrinkage(snapshot.cells.shape)) > 1:
                     notice(f"a GIF has {LARGE} pixels a side at most, so each is {factor}x{factor} cells")
             hundredths = round(100 * (frame + 1) / fps) - round(100 * frame / fps)  # rounding does not add up
             blocks = getdata(picture, duration=10 * hundredths)

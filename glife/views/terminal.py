@@ -12,10 +12,9 @@ from types import FrameType
 import numpy as np
 
 from glife.errors import UsageError
-from glife.game import Game
 from glife.system.interrupts import postponed
 from glife.views.picture import enlarge, shrink, shrinkage
-from glife.views.watch import Viewer
+from glife.views.watch import Snapshot, Viewer
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"  # the alternate screen, with no cursor
 HOME, CLEAR_RIGHT, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
@@ -24,7 +23,7 @@ HOME, CLEAR_RIGHT, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 BLOCKS = " ▀▄█" + "─│┌┐└┘"
 ASCII = ' ",#' + "-|++++"
 MOST_ZOOM = 4
-GLANCE = 0.1  # seconds between two looks at the window's size
+RESIZE_SECONDS = 0.1  # between two looks at the window's size
 
 
 def check_terminal() -> None:
@@ -37,7 +36,7 @@ def playing(fps: float) -> Iterator[Viewer]:
     """Take over the screen, and yield a viewer that shows a frame and waits until the next is due."""
     marks, due = BLOCKS if _has_blocks() else ASCII, time.monotonic()
 
-    def show(game: Game) -> None:
+    def show(snapshot: Snapshot) -> None:
         nonlocal due
         now = time.monotonic()
         due = (due if now - due < 1 / fps else now) + 1 / fps  # after a delay, do not rush to catch up
@@ -45,10 +44,10 @@ def playing(fps: float) -> Iterator[Viewer]:
         while True:
             if (size := _window_size()) != screen.drawn_for:
                 screen.drawn_for = size
-                _write(HOME + f"{CLEAR_RIGHT}\r\n".join(frame(game, *size, marks)) + CLEAR_BELOW)
+                _write(HOME + f"{CLEAR_RIGHT}\r\n".join(frame(snapshot, *size, marks)) + CLEAR_BELOW)
             if (left := due - time.monotonic()) <= 0:
                 return
-            time.sleep(min(left, GLANCE))
+            time.sleep(min(left, RESIZE_SECONDS))
 
     with ExitStack() as stack:
         with postponed():
@@ -56,17 +55,17 @@ def playing(fps: float) -> Iterator[Viewer]:
         yield show
 
 
-def frame(game: Game, lines: int, columns: int, marks: str = BLOCKS) -> list[str]:
+def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS) -> list[str]:
     """The board in a border, under a line of figures. It leaves the last column free, so no line wraps."""
-    rows, cols = game.shape
+    rows, cols = snapshot.cells.shape
     height, width = 2 * (lines - 3), columns - 3
-    status = f"Generation {game.generation}  Population {game.population}"
+    status = f"Generation {snapshot.generation}  Population {snapshot.population}"
     if height < 1 or width < 1:
         return [status[: columns - 1]]
-    factor = shrinkage(game.shape, height, width)
+    factor = shrinkage(snapshot.cells.shape, height, width)
     if factor > 1:
         status += f"  Scale 1:{factor}"
-    pixels = enlarge(shrink(game.cells, factor), max(1, min(height // rows, width // cols, MOST_ZOOM)))
+    pixels = enlarge(shrink(snapshot.cells, factor), max(1, min(height // rows, width // cols, MOST_ZOOM)))
     pixels = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
     text = np.array(list(marks))[pixels[::2] + 2 * pixels[1::2]]
     across, side, *corners = list(marks[4:])

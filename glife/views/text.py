@@ -2,24 +2,24 @@
 
 import sys
 
-from glife.cells import draw
+from glife.cells import Cells, draw
 from glife.errors import counted
-from glife.game import Game
+from glife.rule import Rule
 
 MODES = ("all", "last", "population", "none")
 
 
-def show(mode: str, game: Game) -> None:
-    """Print the current generation to standard output, in one of the `MODES`."""
-    out, generation = sys.stdout.buffer, game.generation
-    if mode == "population":
-        heading = "" if generation else "generation,population\n"
-        out.write(f"{heading}{generation},{game.population}\n".encode())
-    else:
-        gap = "\n" if mode == "all" else ""
-        out.write((f"{gap}Generation {generation}:\n" if generation else "Seed board:\n").encode())
-        out.writelines(draw(game.cells))
-    out.flush()
+def show_board(generation: int, cells: Cells, gap: str = "") -> None:
+    heading = f"{gap}Generation {generation}:\n" if generation else "Seed board:\n"
+    sys.stdout.buffer.write(heading.encode())
+    sys.stdout.buffer.writelines(draw(cells))
+    sys.stdout.buffer.flush()
+
+
+def show_population(generation: int, population: int) -> None:
+    heading = "" if generation else "generation,population\n"
+    sys.stdout.buffer.write(f"{heading}{generation},{population}\n".encode())
+    sys.stdout.buffer.flush()
 
 
 def duration(seconds: float) -> str:
@@ -39,17 +39,10 @@ def figures(number: float) -> str:
     return f"{number:.{0 if number >= 99.95 else 1 if number >= 9.995 else 2}f}"
 
 
-def settings_of(game: Game) -> str:
+def speed_of(generations: int, shape: tuple[int, int], rule: Rule | str, edges: str, seconds: float) -> str:
+    rows, cols = shape
+    rate = rows * cols * generations / seconds if seconds else 0
     return (
-        f"kernel {game.kernel}, slice width {game.slice_width}, {counted(len(game.stripes), 'stripe')}, "
-        f"{counted(game.workers, 'worker')}, schedule {game.schedule}"
-    )
-
-
-def speed_of(game: Game, seconds: float) -> str:
-    rows, cols = game.shape
-    rate = rows * cols * game.generation / seconds if seconds else 0
-    return (
-        f"{counted(game.generation, 'generation')} of {rows}x{cols} ({game.rule}, {game.edges} edges) "
+        f"{counted(generations, 'generation')} of {rows}x{cols} ({rule}, {edges} edges) "
         f"in {duration(seconds)}, {amount(rate)} cells per second"
     )

@@ -8,7 +8,19 @@ import pytest
 
 import glife
 
-from support import BOARDS, GLIFE, call, cells_of, evolve, on_terminal, picture, refusal, run
+from support import (
+    BOARDS,
+    GLIFE,
+    KERNELS,
+    SCHEDULES,
+    call,
+    cells_of,
+    evolve,
+    on_terminal,
+    picture,
+    refusal,
+    run,
+)
 
 BAR = "Rows:3\nCols:3\n.#.\n.#.\n.#.\n"
 UPRIGHT, FLAT = ".#.\n.#.\n.#.\n", "...\n###\n...\n"
@@ -46,7 +58,10 @@ def test_verbose_says_what_ran():
 
 @pytest.mark.parametrize(("flags", "width"), [([], 3), (["-w", "5"], 5), (["-w", "auto"], 16)])
 def test_the_flag_wins_over_the_environment(flags, width):
-    assert f"slice width {width}," in call(1, GLIDER, "-v", *flags, env={"BOARD_SLICE_WIDTH": "3"}).stderr
+    assert (
+        f"slice width {width},"
+        in call(1, GLIDER, "-v", "-j", 1, *flags, env={"BOARD_SLICE_WIDTH": "3"}).stderr
+    )
 
 
 def test_a_bad_width_in_the_environment_is_named():
@@ -141,3 +156,17 @@ def test_help_ends_with_examples(command):
 def test_the_installed_command():
     command = os.path.join(os.path.dirname(sys.executable), "glife")
     assert subprocess.check_output([command, "--version"], text=True) == f"glife {glife.__version__}\n"
+
+
+def test_the_command_that_the_project_is_named_for_runs_on_threads(monkeypatch):
+    monkeypatch.setattr("glife.tuning.settings.usable_cpus", lambda: 4)
+    assert "slice width 4, 4 stripes, 4 workers" in call(3, GLIDER, "-v").stderr
+    assert "slice width 2, 8 stripes, 4 workers" in call(3, GLIDER, "-v", "-w", 2).stderr
+    _, why, _ = call(1000, GLIDER, "-v", "--print", "none").stderr.splitlines()
+    assert all(words in why for words in ("one worker, because on a board this small", "-j", "glife trace"))
+
+
+def test_help_shows_a_board_and_every_schedule_and_kernel():
+    lines = [line.split() for line in run("--help").stdout.splitlines()]
+    assert ["Rows:3"] in lines
+    assert {*KERNELS, *SCHEDULES} <= {words[0] for words in lines if len(words) > 4}

@@ -109,7 +109,7 @@ def test_verbose_tells_what_each_rank_ran(batch, tmp_path):
 
 def test_a_halo_of_k_is_exchanged_every_k_generations(batch):
     """The fourth exchange fails. With a halo of 4, that is the one after generation 12."""
-    fault = {"on": [1], "fault": ["glife.cluster.block.Block.exchange", "no_memory", 3]}
+    fault = {"on": [1], "fault": ["glife.cluster.halo.RankBoard.exchange", "no_memory", 3]}
     flags = [BOARDS / "soup-32x48.txt", "--halo", 4, "--print", "population"]
     twelve, thirteen = batch(2, [{"args": [generations, *flags]} | fault for generations in (12, 13)])
     assert (twelve.returncode, thirteen.returncode) == (0, 1)

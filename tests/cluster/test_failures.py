@@ -23,11 +23,11 @@ def test_a_fault_at_any_step_ends_the_job(batch, target):
     no_memory, full = (1, "glife: out of memory\n"), (1, f"glife: {target}: No space left on device\n")
     faults = [
         (FOR_EVER, "glife.cluster.raster.Raster.read", "no_memory", 0, no_memory),
-        (FOR_EVER, "glife.kernels.build", "no_memory", 0, no_memory),
-        (FOR_EVER, "glife.kernels.numpy.step", "no_memory", 9, no_memory),
-        (FOR_EVER, "glife.cluster.block.pack", "no_memory", 3, no_memory),  # between two sends
-        (FOR_EVER, "glife.cluster.block.unpack", "no_memory", 2, no_memory),  # between two receives
-        (FOR_EVER, "glife.cluster.block.Block.exchange", "sigterm", 2, (143, "")),
+        (FOR_EVER, "glife.tuning.plan.Plan.build", "no_memory", 0, no_memory),
+        (FOR_EVER, "glife.kernels.numpy.apply", "no_memory", 9, no_memory),
+        (FOR_EVER, "glife.cluster.halo.pack", "no_memory", 3, no_memory),  # between two sends
+        (FOR_EVER, "glife.cluster.halo.unpack", "no_memory", 2, no_memory),  # between two receives
+        (FOR_EVER, "glife.cluster.halo.RankBoard.exchange", "sigterm", 2, (143, "")),
         (3, "glife.cluster.raster.Raster.write", "full_disk", 0, full),
         (3, "glife.cluster.raster.Raster.write", "sigterm", 0, (143, "")),
         (3, "os.fsync", "full_disk", 0, full),
@@ -50,7 +50,7 @@ def test_a_fault_at_any_step_ends_the_job(batch, target):
 def test_a_signal_to_a_rank_with_no_work_ends_the_job(batch, tmp_path):
     (tmp_path / "thin").write_text("#\n#\n")
     job = {"args": [FOR_EVER, tmp_path / "thin", "--print", "none"], "on": [1]}
-    (done,) = batch(2, [job | {"fault": ["glife.cluster.ranks.Ranks.receive", "sigterm", 2]}])
+    (done,) = batch(2, [job | {"fault": ["glife.cluster.ranks.Ranks.receive", "sigterm", 1]}])
     assert done.returncode == 143
 
 
@@ -140,7 +140,7 @@ def test_other_launchers_are_recognised(env, warned):
 def test_a_plain_run_imports_nothing_of_mpi():
     code = "import sys, glife.cli; glife.cli.main(); print(*sys.modules)"
     modules = set(python(code, 1, BOARD, "--print", "none").stdout.split())
-    assert modules & {"glife.game", "mpi4py", "glife.cli.mpi", "glife.cluster"} == {"glife.game"}
+    assert modules & {"glife.engine", "mpi4py", "glife.cli.mpi", "glife.cluster"} == {"glife.engine"}
 
 
 def python(code, *args):

@@ -2,10 +2,8 @@
 
 import pytest
 
-from glife import Game, tuning
-from glife.cluster.shares import best_halo, fair_cpus, within
-
-from support import soup
+from glife.cluster.shares import best_halo, fair_cpus
+from glife.tuning import Settings
 
 EIGHT, LOW, HIGH = set(range(8)), set(range(4)), set(range(4, 8))
 
@@ -36,11 +34,8 @@ def test_ranks_on_one_machine_divide_its_cpus(here, limits, cpus):
         ({"schedule": "spawn", "slice_width": 1000}, 4),
     ],
 )
-def test_only_automatic_workers_are_held_to_the_ranks_cpus(asked, workers, monkeypatch):
-    monkeypatch.setattr(tuning, "usable_cpus", lambda: 8)
-    monkeypatch.setitem(tuning.WORKER_COST, "numpy", {"static": 1, "spawn": 1})
-    settings = {"slice_width": None, "workers": None, "schedule": "static", "kernel": "auto"} | asked
-    assert Game(soup(4, 4000), **within(2, settings, (4, 4000), 1)).workers == workers
+def test_only_automatic_workers_are_held_to_the_ranks_cpus(asked, workers):
+    assert Settings(**asked).plan((40_000, 4000), 1, cpus=2).workers == workers
 
 
 def test_the_automatic_halo_is_deep_only_where_columns_are_cheap():

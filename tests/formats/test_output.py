@@ -10,9 +10,10 @@ import pytest
 
 import glife
 from glife.cli import boards
+from glife.formats import Board
 from glife.system.files import check_writable, replacing
 
-from support import BOARDS, call, game_of, refusal, run
+from support import BOARDS, call, cells_of, game_of, refusal, run
 
 FOREVER = 10**15  # generations
 
@@ -80,16 +81,22 @@ def test_check_changes_nothing(tmp_path, old):
 
 
 def test_rescue_takes_a_new_name_each_time(tmp_path, old):
-    game, args = game_of("## ##"), Namespace(output=str(old), to="digits")
-    game.run(7)
-    names = [os.path.basename(boards.rescue(args, game)) for _ in range(2)]
-    assert names == ["old.gen7.txt", "old.gen7-2.txt"]
+    args, names = Namespace(output=str(old), to="digits"), []
+    for _ in range(2):
+        names.append(boards.rescue_name(args.output, 7))
+        boards.write(args, Board(cells_of("## ##")), names[-1])
+    assert names == [str(tmp_path / name) for name in ("old.gen7.txt", "old.gen7-2.txt")]
     assert (old.read_text(), (tmp_path / names[1]).read_text()) == ("old", "11\n11\n")
+
+
+@pytest.mark.parametrize("name", ["n" * 251 + ".txt", "é" * 125 + ".txt", "a." + "n" * 250])
+def test_rescue_has_room_for_the_generation_after_the_longest_name(name, tmp_path):
+    assert len(os.path.basename(boards.rescue_name(str(tmp_path / name), 10**20)).encode()) < 255
 
 
 @pytest.mark.parametrize("output", [None, "-", os.devnull])
 def test_only_a_regular_file_is_rescued(output):
-    assert boards.rescue(Namespace(output=output, to=None), game_of("#")) is None
+    assert boards.rescue_name(output, 0) is None
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ def check(rng, shape, edges, kernel, schedule):
 def test_no_setting_changes_the_answer(kernel, schedule, edges):
     rng = np.random.default_rng(list(f"{kernel}{schedule}{edges}".encode()))
     for rows, cols in zip(SIDES, rng.permutation(SIDES), strict=True):
-        check(rng, (rows, cols), edges, kernel, schedule)
+        slow = kernel == "python"  # and it has no words or vectors, whose ends the large sides are for
+        check(rng, (rows % 29 + 1, cols % 29 + 1) if slow else (rows, cols), edges, kernel, schedule)
 
 
 @pytest.mark.parametrize("edges", ["dead", "wrap"])

@@ -8,7 +8,7 @@ from glife.formats import Board
 from glife.lab.bench import report
 from glife.lab.bench.plot import plot, serial_share, width_lines
 from glife.lab.bench.results import findings
-from glife.lab.bench.sweep import Setting, Sweep
+from glife.lab.bench.sweep import Contender, Sweep
 from glife.lab.bench.timing import Bench, Timing, WrongBoard
 
 from support import BOARDS, ROOT, call, refusal, soup
@@ -31,7 +31,7 @@ def test_the_default_sweep_runs_from_width_1_to_the_whole_board_under_each_sched
     sweep = Sweep((4096, 4096))
     for schedule in ("static", "pool", "spawn"):
         assert {1, 64, 4096} <= {s.slice_width for s in sweep.settings if s.schedule == schedule}
-    assert {*sweep.picks, Setting("simd", "static", 4096, 1)} <= set(sweep.settings)
+    assert {*sweep.picks, Contender("simd", "static", 4096, 1)} <= set(sweep.settings)
 
 
 def test_the_figures_follow_from_the_times():

@@ -7,7 +7,7 @@ import pytest
 
 from glife.formats import Board
 from glife.lab.trace import terminal
-from glife.lab.trace.record import TracedGame, thread_name
+from glife.lab.trace.record import plan_to_show, record, thread_name
 
 from support import BOARDS, KERNELS, ROOT, SCHEDULES, call, evolve, on_terminal, refusal, soup
 
@@ -16,15 +16,15 @@ GLIDER = BOARDS / "glider.txt"
 
 def trace_of(cells, generations, slice_width=None, workers=None, schedule="static", kernel="auto"):
     board = Board(cells, "B3/S23", "dead")
-    with TracedGame(board, slice_width, workers, schedule=schedule, kernel=kernel) as game:
-        return game.trace(generations)
+    plan = plan_to_show(board, generations, slice_width, workers, schedule=schedule, kernel=kernel)
+    return record(board, plan, generations)
 
 
 @pytest.mark.parametrize("schedule", SCHEDULES)
 @pytest.mark.parametrize("kernel", [*KERNELS, f"{ROOT}/docs/lab/kernel.py:step"])
 def test_a_trace_holds_each_stripe_once_between_its_barriers(kernel, schedule):
     trace = trace_of(soup(10, 16), 3, schedule=schedule, kernel=kernel)
-    assert np.array_equal(trace.game.cells, evolve(soup(10, 16), 3))
+    assert np.array_equal(trace.cells, evolve(soup(10, 16), 3))
     expected = [(generation, range(left, left + 2)) for generation in (1, 2, 3) for left in range(0, 16, 2)]
     assert [(span.generation, span.columns) for span in trace.spans] == expected
     opened = [0, *trace.barriers]

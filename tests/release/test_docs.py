@@ -1,17 +1,26 @@
-"""The manual's commands run, and its links lead somewhere."""
+"""The manual's commands run and print what it says, its quotations are true, and its links lead somewhere.
 
+In a `console` block the lines under a command are its output, where `...` stands for anything.
+"""
+
+import doctest
+import gc
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import pytest
 import regex
 
-from support import ROOT
+from support import ROOT, call, section
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ELSEWHERE = r"\b(make|pip|git|mpiexec|srun) |-m benchmarks"  # these install, or need more than a test has
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+ELSEWHERE = (
+    r"\b(make|pip|pipx|uv|git|mpiexec|srun) |-m benchmarks"  # these install, or need more than a test has
+)
 
 
 def blocks(page, language):
@@ -19,20 +28,102 @@ def blocks(page, language):
     return [block for block in found if not regex.search(ELSEWHERE, block)]
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
-@pytest.mark.timeout(900)
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:sh|python)")], ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path):
+def pages_with(language):
+    return pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, language)], ids=lambda p: p.name)
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """A reader's working folder. Benchmarks are cut short there, since only what they say is tested."""
     for folder in ("boards", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    env = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-    commands = [["bash", "-eo", "pipefail", "-c", block] for block in blocks(page, "sh")]
-    commands += [[sys.executable, "-c", block] for block in blocks(page, "python")]
-    for command in commands:
-        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, command[-1] + done.stderr
-    if page.name == "lab.md":
-        assert regex.fullmatch(r".*solution\S+ passed\n.*starter\S+ (?!passed).+\n", done.stdout)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    monkeypatch.setattr("glife.cli.bench.RUNS", 3)
+    monkeypatch.setattr("glife.cli.bench.soup_shape", lambda *_: (48, 48))
+    monkeypatch.setattr("glife.lab.bench.timing.RUN_TIME", 0.001)
+    return tmp_path
+
+
+def typed(command):
+    """Run a command as a shell would. A plain call of glife needs none."""
+    if command.startswith("glife ") and not regex.search(r"[|<>$*;&\n]", command):
+        return call(*shlex.split(command, comments=True)[1:])
+    if os.name != "posix" or not shutil.which("bash"):
+        pytest.skip("needs bash")
+    return subprocess.run(["bash", "-eo", "pipefail", "-c", command], capture_output=True, text=True)
+
+
+def examples(page):
+    """Each command in the page's order, with the output that the page shows, or None."""
+    for block in blocks(page, "(?:sh|console)"):
+        if block.startswith("$ "):
+            yield from (example.partition("\n")[::2] for example in regex.split(r"(?m)^\$ ", block)[1:])
+        elif regex.search(r"(?m)^(for|cat) |<<|\\$", block):
+            yield block, None
+        else:
+            yield from ((line, None) for line in block.splitlines() if line)
+
+
+def files_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pages_with("(?:sh|console)")
+def test_the_commands_print_what_the_page_says(page, clone):
+    for command, shown in examples(page):
+        before, done = files_in(clone), typed(command)
+        if "--play" in command:  # that takes a terminal and a while, so only its flags are tried here
+            assert "--play needs a terminal" in done.stderr
+            continue
+        assert done.returncode == (shown or "").startswith("FAILED"), command + done.stderr
+        if shown is not None:
+            printed = done.stdout + done.stderr
+            assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), command + printed
+            continue
+        assert bool(done.stderr) == (" -v" in command), command + done.stderr
+        assert done.stdout or done.stderr or files_in(clone) != before, f"{command} did nothing"
+        assert "Fastest was" in done.stdout or not command.startswith("glife bench")
+        for name in regex.findall(r"(?:-o|--plot|--csv|--json|--markdown) (\w\S*)", command):
+            assert (clone / name).stat().st_size, name
+
+
+@pages_with("python")
+@pytest.mark.usefixtures("clone")
+def test_the_programs_run(page):
+    for block in blocks(page, "python"):
+        if not block.startswith("# glife/"):
+            exec(block, {})
+
+
+@pages_with("pycon")
+@pytest.mark.filterwarnings("ignore:.*non-interactive", "ignore:Animation was deleted")
+@pytest.mark.usefixtures("clone")
+def test_the_python_prompts_print_what_the_page_says(page):
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    prompts = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, None, 0)
+    failed, tried = doctest.DocTestRunner().run(prompts)
+    pyplot.close("all")
+    gc.collect()  # the animation warns as it goes, because no window showed it
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_the_walkthrough_quotes_the_students_path_truly():
+    quoted = set()
+    for block in blocks(ROOT / "docs/walkthrough.md", "python"):
+        name, _, lines = block.removeprefix("# ").partition("\n")
+        source = (ROOT / name).read_text("utf-8")
+        assert any(textwrap.indent(lines, indent) in source for indent in ("", "    ")), block
+        quoted.add(name.removeprefix("glife/"))
+    assert quoted >= {
+        "stripes.py",
+        "kernels/python.py",
+        "engine.py",
+        "schedules/pool.py",
+        "schedules/static.py",
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -40,6 +131,4 @@ def test_the_links_lead_somewhere(page):
     for file, anchor in regex.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists(), file
-        if anchor:
-            headings = regex.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-            assert anchor in [regex.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+        assert not anchor or section(target, anchor), anchor

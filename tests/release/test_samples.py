@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -59,3 +60,11 @@ def test_new_results_and_traces_keep_every_field(tmp_path):
         next(csv.reader((folder / "bench.csv").read_text().splitlines())) for folder in (SAMPLES, tmp_path)
     )
     assert old == new[: len(old)]
+
+
+def test_a_pickled_game_goes_on():
+    game = pickle.loads((SAMPLES / "game.pickle").read_bytes())
+    assert (game.generation, str(game), game.rule, game.edges) == (1, "...\n###\n...", "B3/S23", "dead")
+    game = pickle.loads(pickle.dumps(game))
+    game.tick()
+    assert (game.generation, str(game)) == (2, ".#.\n.#.\n.#.")

@@ -10,7 +10,7 @@ import glife
 from glife.cli import COMMANDS
 from glife.cli.options import Parser
 
-from support import ROOT
+from support import ROOT, section
 
 READING = "--format --pad --size --invert --max-cells"
 THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
@@ -22,6 +22,17 @@ FLAGS = {
     "demo": "",
     "check": "--rule --edges --timeout --json",
     "measure": f"{READING} --rule --fill --seed --csv --plot",
+}
+# Where each command's flags are described. Its own part of the manual comes first, and links to the others.
+READING_PART, GAME_PART = "formats.md#options-for-reading", "commands.md#the-game"
+MANUAL = {
+    "run": ["commands.md#the-game", "commands.md#the-threads", "commands.md#output"],
+    "new": ["commands.md#ready-boards-glife-new"],
+    "bench": ["bench.md#", READING_PART],
+    "trace": ["trace.md#glife-trace", READING_PART, GAME_PART, "commands.md#the-threads"],
+    "demo": ["trace.md#classic-mistakes-glife-demo"],
+    "check": ["check.md#"],
+    "measure": ["automata.md#compare-rules", READING_PART],
 }
 SIGNATURES = {
     "Game": "cells, rule='B3/S23', edges='dead', *, slice_width=None, workers=None, schedule='static', "
@@ -78,5 +89,7 @@ def test_flags_are_pinned_and_documented(command):
     import_module(f"glife.cli.{command}").add_arguments(parser)
     flags = {flag for action in parser._actions for flag in action.option_strings} - {"-h", "--help"}
     assert flags == set(FLAGS[command].split())
-    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    assert flags <= set(regex.findall(r"`(--?[a-z-]+)", manual))
+    places = [place.split("#") for place in MANUAL[command]]
+    parts = [section(ROOT / "docs" / page, anchor) for page, anchor in places]
+    assert flags <= set(regex.findall(r"`(--?[a-z-]+)", "".join(parts)))
+    assert all(page == places[0][0] or f"({page}" in parts[0] for page, _ in places)

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -13,12 +12,16 @@ from glife.kernels import numpy as numpy_kernel
 from glife.kernels.jit import Compiled
 from glife.rule import parse_rule
 from glife.schedules import compiled
-from glife.schedules.job import Job
+from glife.schedules.safety import SafeEngine
+from glife.stripes import Tile
 
 from support import SCHEDULES, evolve, soup
 
 every_schedule = pytest.mark.parametrize("schedule", SCHEDULES)
-life = partial(numpy_kernel.step, parse_rule("life"), False)
+
+
+def life(old, new, columns):
+    numpy_kernel.step(parse_rule("life"), False, old, new, Tile(range(len(old)), columns))
 
 
 def three_stripes(schedule, kernel):
@@ -91,7 +94,7 @@ def test_that_test_fails_without_the_barrier(schedule, monkeypatch):
             pass
 
     if schedule == "pool":
-        monkeypatch.setattr(Job, "wait", lambda job, tasks: None)
+        monkeypatch.setattr(SafeEngine, "wait", lambda engine, tasks: None)
     monkeypatch.setattr(import_module("glife.schedules.static"), "Barrier", NoBarrier)
     monkeypatch.setattr(import_module("glife.schedules.spawn"), "Thread", NeverJoined)
     assert not survives_a_slow_stripe(schedule)

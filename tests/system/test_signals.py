@@ -80,12 +80,15 @@ def test_every_command_ends_cleanly(args, number, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["no-barrier", "lost-update", "deadlock"])
-def test_a_demo_ends_cleanly(name, tmp_path):
-    with started(["demo", name], tmp_path) as process:
-        time.sleep(random.Random(name).uniform(0, 0.3))
-        process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=60)[1] == ""
-        assert process.returncode in (0, 130)
+def test_a_demo_ends_cleanly(name):
+    """A demo is over in a moment, so the signal is sent from inside one of its own threads."""
+    program = """
+import os, signal, sys, threading, glife.cli
+threading.setprofile(lambda *_: (sys.setprofile(None), os.kill(os.getpid(), signal.SIGINT)))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(glife.cli.main())"""
+    done = subprocess.run([sys.executable, "-c", program, "demo", name], capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, 1], ids=["INT", "TERM", "HUP"])

@@ -74,7 +74,7 @@ class BitGrids(Grids):
     """Two grids of the shape (cols + 2, words). Rows `k * words` and on, `words` of them, share bit k."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.generation = layout, 0
+        self.layout = layout
         self._word = np.dtype(f"<u{layout.bits // 8}")
         size = (layout.cols + 2) * layout.words * self._word.itemsize
         # Both start on a cache line, half a page apart, or the CPU would mistake loads for recent stores.

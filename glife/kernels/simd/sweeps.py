@@ -18,9 +18,11 @@ AHEAD = 384  # words to prefetch ahead
 NEAR_CACHE, LAST_CACHE = 2**22, 2**25  # the cells of a board whose grids fit a core's cache, and the CPU's
 
 
-def stripe(rule: Rule, layout: Layout, old: Value, new: Value, start: Value, stop: Value) -> None:
-    """Compute the columns from `start` up to `stop`, and the ghosts that repeat them."""
-    sweep = Sweep(gates_for(rule), layout, Memory(old, layout.bits), Memory(new, layout.bits))
+def stripe(
+    rule: Rule, layout: Layout, old: Value, new: Value, top: Value, bottom: Value, start: Value, stop: Value
+) -> None:
+    """Compute the columns from `start` up to `stop`, in their full height, and their ghosts."""
+    sweep = Sweeper(gates_for(rule), layout, Memory(old, layout.bits), Memory(new, layout.bits))
     words = layout.words
     first, end = (start + 1) * words, (stop + 1) * words  # the ghost column comes first
     if layout.short:
@@ -52,7 +54,7 @@ def three(one: Value, alive: Value, other: Value) -> Three:
     return Three(*add(one, alive, other), alive)
 
 
-class Sweep(NamedTuple):
+class Sweeper(NamedTuple):
     gates: Gates
     layout: Layout
     old: Memory

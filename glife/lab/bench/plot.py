@@ -11,6 +11,7 @@ import numpy as np
 from glife.errors import counted
 from glife.lab.bench.report import heading, setting_of
 from glife.lab.bench.results import Record
+from glife.schedules import SCHEDULES
 from glife.views.figure import new_figure
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def families(found: Record) -> Iterator[tuple[str, str, list[Record]]]:
 
 def width_lines(family: list[Record]) -> dict[str, list[Record]]:
     """A line for each number of workers. Where stripes are too few for them, fewer run."""
-    if family[0]["schedule"] == "spawn":
+    if SCHEDULES[family[0]["schedule"]].thread_per_tile:
         return {"a thread to a stripe": family}
     counts = {r["workers"] for r in family if r["workers"] < r["stripes"] or r["auto"]}
     lines = {}
@@ -93,7 +94,8 @@ def time_against_width(axes: Axes, found: Record) -> None:
 
 def speedup_against_workers(axes: Axes, found: Record) -> None:
     cpus = found["machine"]["usable_cpus"]
-    most = max([2, cpus, *(r["workers"] for r in found["results"] if r["schedule"] != "spawn")])
+    chosen = [r["workers"] for r in found["results"] if not SCHEDULES[r["schedule"]].thread_per_tile]
+    most = max([2, cpus, *chosen])
     workers = np.linspace(1, most, 50)
     axes.plot(workers, workers, color="gray", linestyle=":", label="ideal")
     for name, colour, family in families(found):

@@ -6,7 +6,8 @@ import regex
 
 from glife.errors import counted
 from glife.lab.bench.results import Record
-from glife.lab.bench.sweep import Setting
+from glife.lab.bench.sweep import Contender
+from glife.schedules import SCHEDULES
 from glife.views.export import csv_text
 from glife.views.table import table
 from glife.views.text import amount, duration, figures
@@ -48,8 +49,8 @@ def heading(found: Record) -> str:
     )
 
 
-def setting_of(record: Record) -> Setting:
-    return Setting(*(record[name] for name in Setting._fields))
+def setting_of(record: Record) -> Contender:
+    return Contender(*(record[name] for name in Contender._fields))
 
 
 def rows(found: Record) -> list[list[str]]:
@@ -95,7 +96,7 @@ def _lesson(results: list[Record]) -> list[str]:
         return [f"Fastest was {setting_of(best)}, but it takes 3 runs or more to tell that from noise."]
     sentences = []
     worst = min(results, key=lambda result: result["speedup"])
-    narrow = worst["stripes"] > (1 if worst["schedule"] == "spawn" else worst["workers"])
+    narrow = worst["stripes"] > (1 if SCHEDULES[worst["schedule"]].thread_per_tile else worst["workers"])
     if worst["speedup"] < 0.5 and narrow:
         extra = (worst["seconds_per_generation"] - baseline["seconds_per_generation"]) / worst["stripes"]
         sentences.append(

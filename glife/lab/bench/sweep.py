@@ -1,19 +1,18 @@
 """Which settings a comparison holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from glife import schedules
 from glife.errors import counted, notice, one_line
-from glife.kernels.grids import Kernel
+from glife.schedules import SCHEDULES
 from glife.system.cpus import usable_cpus
-from glife.tuning import Settings, find_kernel
+from glife.tuning import Plan, Settings
 
 LONG_RUN = 10**9  # generations; `auto` chooses as it would for a long run
 
 
-class Setting(NamedTuple):
+class Contender(NamedTuple):
     """The numbers that run."""
 
     kernel: str
@@ -44,11 +43,13 @@ class Sweep:
         kernels: Sequence[str] = ("auto",),
     ) -> None:
         self.shape = shape
-        self.kernels: dict[str, str | Kernel] = {}
+        self.kernels: dict[str, str | Callable[..., object]] = {}
+        self.plans: dict[Contender, Plan] = {}
         for name in kernels:
-            kernel = Settings("life", "dead", 1, 1, "static", find_kernel(name)).plan(*shape, LONG_RUN).kernel
-            self.kernels[kernel if isinstance(kernel, str) else one_line(name)] = kernel
-        schedule_names = schedule_names or schedules.NAMES
+            asked_for = Settings(kernel=name)
+            chosen = asked_for.plan(shape, LONG_RUN).kernel.name
+            self.kernels[one_line(chosen)] = asked_for.kernel if callable(asked_for.kernel) else chosen
+        schedule_names = schedule_names or list(SCHEDULES)
         cols, cpus = shape[1], usable_cpus()
         ladder = {8**k for k in range(11) if 8**k < cols} | {-(-cols // cpus), cols}
         asked = [
@@ -62,21 +63,23 @@ class Sweep:
 
         self.picks = [self._setting(*choice) for choice in automatic]
         self.chosen = {self._setting(*choice) for choice in asked if choice[2] == "auto"}
-        self.baselines = {kernel: Setting(kernel, "static", cols, 1) for kernel in self.kernels}
+        self.baselines = {kernel: self._setting(kernel, "static", cols, 1) for kernel in self.kernels}
         settings = {*self.baselines.values(), *(self._setting(*choice) for choice in asked)}
         self.settings = sorted(settings, key=self._order)
         changed = {c[1] for c in asked if workers and c[3] not in ("auto", self._setting(*c).workers)}
-        if "spawn" in changed:
-            notice("spawn starts a thread for each stripe, whatever --workers says")
-        if changed - {"spawn"}:
+        for schedule in (spawning := {name for name in changed if SCHEDULES[name].thread_per_tile}):
+            notice(f"{schedule} starts a thread for each stripe, whatever --workers says")
+        if changed - spawning:
             notice("some widths give fewer stripes than workers; the table has the workers that ran")
 
-    def _setting(self, kernel: str, schedule: str, width: int | str, workers: int | str) -> Setting:
-        plan = Settings("life", "dead", width, workers, schedule, self.kernels[kernel]).plan(*self.shape, 0)
-        return Setting(kernel, schedule, plan.slice_width, plan.workers)
+    def _setting(self, kernel: str, schedule: str, width: int | str, workers: int | str) -> Contender:
+        plan = Settings(width, workers, schedule, self.kernels[kernel]).plan(self.shape, 0)
+        setting = Contender(kernel, schedule, plan.slice_width, plan.workers)
+        self.plans[setting] = plan
+        return setting
 
-    def _order(self, setting: Setting) -> tuple[int, ...]:
-        kernel, schedule = list(self.kernels).index(setting.kernel), schedules.NAMES.index(setting.schedule)
+    def _order(self, setting: Contender) -> tuple[int, ...]:
+        kernel, schedule = list(self.kernels).index(setting.kernel), list(SCHEDULES).index(setting.schedule)
         return (
             kernel,
             schedule,

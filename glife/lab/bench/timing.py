@@ -9,15 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from glife import kernels
 from glife.cells import Cells
+from glife.engine import Engine
 from glife.formats import Board
 from glife.game import Game
-from glife.lab.bench.sweep import Setting, Sweep
+from glife.lab.bench.sweep import Contender, Sweep
 from glife.rule import parse_rule
-from glife.schedules import Team
-from glife.schedules.job import Job
-from glife.stripes import partition
 from glife.views.progress import progress_bar
 
 RUNS = 7
@@ -33,7 +30,7 @@ class WrongBoard(RuntimeError):
 
 @dataclass
 class Timing:
-    setting: Setting
+    setting: Contender
     generations: int
     seconds: list[float] = field(default_factory=list)
     cpu_seconds: list[float] = field(default_factory=list)
@@ -63,7 +60,7 @@ class Timing:
 
 
 class Bench:
-    """Runs what `Game.run` runs. The settings share each kernel's grids, so a sweep needs little memory."""
+    """An engine for each setting. They share each kernel's grids, so a sweep needs little memory."""
 
     def __init__(self, board: Board, sweep: Sweep) -> None:
         self.board, self.sweep = board, sweep
@@ -71,8 +68,8 @@ class Bench:
         self._columns = range(board.cells.shape[1])
         self._expected: dict[int, Cells] = {}
         self._built = {}
-        for name, choice in sweep.kernels.items():
-            kernel, grids = kernels.build(choice, parse_rule(board.rule), board.edges == "wrap", *sweep.shape)
+        for name, baseline in sweep.baselines.items():
+            kernel, grids = sweep.plans[baseline].build(parse_rule(board.rule), board.edges)
             grids.write(self._columns, board.cells)
             self._built[name] = kernel, grids, grids.old.copy()
 
@@ -80,51 +77,47 @@ class Bench:
         # Baselines go first, so that whatever is timed before a Ctrl-C has one.
         order = list(dict.fromkeys([*self.sweep.baselines.values(), *self.sweep.settings]))
         with ExitStack() as stack, progress_bar(runs * len(order), "run") as advance:
-            teams: dict[tuple[str, int], Team] = {}
             contenders = []
             for setting in order:
-                team = teams.setdefault((setting.schedule, setting.workers), Team(setting.schedule))
-                stack.enter_context(closing(team))
-                timing = Timing(setting, self._warm_up(setting, team, generations))
-                self._time(timing, team)
+                kernel, grids, _ = self._built[setting.kernel]
+                engine = stack.enter_context(closing(self.sweep.plans[setting].engine(kernel, grids)))
+                timing = Timing(setting, self._warm_up(setting, engine, generations))
+                self._time(timing, engine)
                 self.timings.append(timing)
-                contenders.append((timing, team))
+                contenders.append((timing, engine))
                 advance(1)
             shuffler = random.Random(0)
             for _ in range(runs - 1):
                 # Each round runs every setting once, so a slow second of the machine hurts all alike.
-                for timing, team in shuffler.sample(contenders, len(contenders)):
-                    self._time(timing, team)
+                for timing, engine in shuffler.sample(contenders, len(contenders)):
+                    self._time(timing, engine)
                     advance(1)
 
-    def _warm_up(self, setting: Setting, team: Team, generations: int | None) -> int:
+    def _warm_up(self, setting: Contender, engine: Engine, generations: int | None) -> int:
         """Start the threads and fill the caches. Return the generations for a run: given, or fitted."""
-        count, (seconds, _) = 1, self._run(setting, team, 1)
+        count, (seconds, _) = 1, self._run(setting, engine, 1)
         self._check(setting, 1)
         if generations is None and seconds < 5 * RUN_TIME:  # the first run may have compiled, so look again
-            while (seconds := self._run(setting, team, count)[0]) < RUN_TIME / 4:
+            while (seconds := self._run(setting, engine, count)[0]) < RUN_TIME / 4:
                 count *= 4
             count = 2 ** max(0, round(math.log2(count * RUN_TIME / seconds)))  # few references are needed
         return generations or count
 
-    def _time(self, timing: Timing, team: Team) -> None:
-        seconds, cpu_seconds = self._run(timing.setting, team, timing.generations)
+    def _time(self, timing: Timing, engine: Engine) -> None:
+        seconds, cpu_seconds = self._run(timing.setting, engine, timing.generations)
         self._check(timing.setting, timing.generations)
         timing.cpu_seconds.append(cpu_seconds)
         timing.seconds.append(seconds)
 
-    def _run(self, setting: Setting, team: Team, generations: int) -> tuple[float, float]:
-        kernel, grids, seed = self._built[setting.kernel]
+    def _run(self, setting: Contender, engine: Engine, generations: int) -> tuple[float, float]:
+        _, grids, seed = self._built[setting.kernel]
         # A kernel that skips cells must not find the last setting's right answer there.
         grids.old[...], grids.new[...] = seed, 0
-        job = Job(
-            kernel, grids, partition(len(self._columns), setting.slice_width), setting.workers, generations
-        )
         start, cpu_start = time.perf_counter(), time.process_time()
-        team.run(job)
+        engine.run(generations)
         return time.perf_counter() - start, time.process_time() - cpu_start
 
-    def _check(self, setting: Setting, generations: int) -> None:
+    def _check(self, setting: Contender, generations: int) -> None:
         if generations not in self._expected:
             # `auto` takes the numpy kernel for the first generations, so simd is not only its own judge.
             board = self.board

@@ -7,8 +7,7 @@ from glife.lab.check.process import TIMEOUT, Command
 from glife.lab.check.report import Report
 from glife.lab.check.saving import save_board
 from glife.lab.check.verdict import check
-from glife.rule import parse_rule
-from glife.tuning import EDGES
+from glife.rule import EDGES, parse_rule
 
 __all__ = ["TIMEOUT", "check_command"]
 

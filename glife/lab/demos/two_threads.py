@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from threading import Barrier
 
 import numpy as np
@@ -13,12 +12,15 @@ from glife.cells import Cells
 from glife.kernels import python
 from glife.lab.demos.script import Script
 from glife.lab.demos.stage import LIFE, beside, board_of, code, compare
+from glife.stripes import Tile
 from glife.system.interrupts import postponed
 
 SEED = board_of("........ ...#.... ....#... ..###... ........ ........")
 LEFT, RIGHT = range(0, 4), range(4, 8)
 
-compute = partial(python.step, LIFE, False)
+
+def compute(old: Cells, new: Cells, stripe: range) -> None:
+    python.step(LIFE, False, old, new, Tile(range(len(old)), stripe))
 
 
 def work_without_barrier(script: Script, old: Cells, new: Cells, stripe: range) -> None:

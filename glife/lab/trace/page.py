@@ -3,15 +3,16 @@
 import base64
 import json
 import math
+from contextlib import closing
 from importlib.resources import files
 
 import numpy as np
 
 from glife.errors import UsageError
-from glife.game import Game
+from glife.formats import Board
 from glife.lab.trace.record import Trace, thread_name
+from glife.rule import parse_rule
 from glife.views.picture import densities
-from glife.views.text import settings_of
 
 MOST_GENERATIONS = 500  # the page holds a picture of each
 MOST_PIXELS = 8_000_000  # in all the pictures together
@@ -25,20 +26,22 @@ def check_length(generations: int) -> None:
         )
 
 
-def as_page(trace: Trace, replay: Game, title: str) -> str:
-    """`replay` is the same game at its seed. It gives the pictures, which would have slowed the real run."""
-    rows, cols = replay.shape
+def as_page(trace: Trace, board: Board, title: str) -> str:
+    """The pictures come from a second run of the board, since taking them would have slowed the real run."""
+    rows, cols = trace.plan.shape
     side = min(LONGEST_SIDE, math.isqrt(MOST_PIXELS // len(trace.barriers)))
     scale = -(-max(rows, cols) // side)
-    replay.prepare(len(trace.barriers))
+    kernel, grids = trace.plan.build(parse_rule(board.rule), board.edges)
+    grids.write(range(cols), board.cells)
     pictures = []
-    for generation in range(len(trace.barriers) + 1):
-        replay.run(min(generation, 1))
-        shades = np.ceil(densities(replay.cells, scale, scale) * 255).astype(np.uint8)
-        pictures.append(base64.b64encode(shades.tobytes()).decode())
+    with closing(trace.plan.engine(kernel, grids)) as replay:
+        for generation in range(len(trace.barriers) + 1):
+            replay.run(min(generation, 1))
+            shades = np.ceil(densities(grids.read(range(cols)), scale, scale) * 255).astype(np.uint8)
+            pictures.append(base64.b64encode(shades.tobytes()).decode())
     data = {
         "title": title,
-        "settings": f"{rows}x{cols}, {replay.rule}, {replay.edges} edges; {settings_of(trace.game)}",
+        "settings": f"{rows}x{cols}, {board.rule}, {board.edges} edges; {trace.plan}",
         "caveat": trace.caveat,
         "atOnce": trace.at_once,
         "rows": rows,

@@ -3,7 +3,6 @@
 import json
 
 from glife.lab.trace.record import Span, Trace, Wait, thread_name
-from glife.views.text import settings_of
 
 FORMAT = 1
 
@@ -30,5 +29,5 @@ def as_json(trace: Trace) -> str:
     for generation, opened in enumerate(trace.barriers, 1):
         instant = {"name": "barrier", "cat": "barrier", "ph": "i", "s": "p", "pid": 1, "tid": 1}
         events.append(instant | {"ts": round(opened * 1e6, 3), "args": {"generation": generation}})
-    about = {"format": FORMAT, "settings": settings_of(trace.game), "caveat": trace.caveat}
+    about = {"format": FORMAT, "settings": str(trace.plan), "caveat": trace.caveat}
     return json.dumps({"traceEvents": events, "otherData": about}) + "\n"

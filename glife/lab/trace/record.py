@@ -1,16 +1,20 @@
-"""Run a game with a stopwatch round its kernel and its swap. The core knows nothing of this."""
+"""Run an engine with a stopwatch round its kernel. The core knows nothing of this."""
 
 import threading
 import time
 from collections import defaultdict
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from glife import stripes
 from glife.cells import Cells
 from glife.errors import UsageError
 from glife.formats import Board
-from glife.game import Game
-from glife.tuning import even_width
+from glife.rule import parse_rule
+from glife.schedules import SCHEDULES
+from glife.stripes import Tile
+from glife.tuning import Plan, Settings
+from glife.tuning.settings import even_size
 
 MOST_SPANS = 50_000  # stripes times generations
 WORKERS, STRIPES = 4, 8  # unless the user says otherwise
@@ -37,7 +41,8 @@ class Wait(NamedTuple):
 
 
 class Trace(NamedTuple):
-    game: Game
+    plan: Plan
+    cells: Cells  # the last generation
     spans: list[Span]
     waits: list[Wait]
     barriers: list[float]  # when each opened
@@ -53,63 +58,59 @@ class Trace(NamedTuple):
 
     @property
     def caveat(self) -> str:
-        if (self.game.kernel, self.game.schedule) != ("simd", "static"):
+        if not (self.plan.kernel.compiled and SCHEDULES[self.plan.schedule].has_twin):
             return ""
-        return "Traced with the Python worker and barrier. Untraced, simd uses their faster, compiled twins."
+        name = self.plan.kernel.name
+        return (
+            f"Traced with the Python worker and barrier. Untraced, {name} uses their faster, compiled twins."
+        )
 
 
-class TracedGame(Game):
-    """A game that uses several workers and stripes, even on a small board, so that there is some to see."""
+def plan_to_show(board: Board, generations: int, slice_width: Any, workers: Any, **rest: Any) -> Plan:
+    """Use several workers and stripes, even on a small board, so that there is something to see."""
+    (rows, cols), width = board.cells.shape, slice_width or stripes.BOARD_SLICE_WIDTH
+    width = width or even_size(cols, max(STRIPES, workers if isinstance(workers, int) else 0))
+    if workers is None and not SCHEDULES[rest["schedule"]].thread_per_tile:
+        workers = min(WORKERS, -(-cols // width) if isinstance(width, int) else cols)
+    settings = Settings(width, workers, **rest)
+    plan = settings.plan((rows, cols), generations)
+    if generations * plan.tile_count > MOST_SPANS:
+        raise UsageError(
+            f"{generations} generations of {plan.tile_count} stripes are more than the {MOST_SPANS} "
+            "spans that a trace may hold: trace fewer generations, or wider stripes (-w)"
+        )
+    settings.explain(plan, parse_rule(board.rule), board.edges)
+    return plan
 
-    def __init__(
-        self, board: Board, slice_width: int | str | None, workers: int | str | None, **rest: Any
-    ) -> None:
-        cols = board.cells.shape[1]
-        width = slice_width or stripes.BOARD_SLICE_WIDTH
-        width = width or even_width(cols, max(STRIPES, workers if isinstance(workers, int) else 0))
-        if workers is None and rest["schedule"] != "spawn":
-            workers = min(WORKERS, -(-cols // width) if isinstance(width, int) else cols)
-        super().__init__(board.cells, board.rule, board.edges, slice_width=width, workers=workers, **rest)
 
-    def trace(self, generations: int) -> Trace:
-        self.prepare(generations)
-        if generations * len(self.stripes) > MOST_SPANS:
-            raise UsageError(
-                f"{generations} generations of {len(self.stripes)} stripes are more than the {MOST_SPANS} "
-                "spans that a trace may hold: trace fewer generations, or wider stripes (-w)"
-            )
-        kernel, swap = self._kernel, self._grids.swap
-        seen: list[tuple[int, range, threading.Thread, float, float, float]] = []
-        opened: list[float] = []
+def record(board: Board, plan: Plan, generations: int) -> Trace:
+    kernel, grids = plan.build(parse_rule(board.rule), board.edges)
+    grids.write(range(plan.shape[1]), board.cells)
+    seen: list[tuple[int, range, threading.Thread, float, float, float]] = []
 
-        def timed_kernel(old: Cells, new: Cells, columns: range) -> None:
-            start, cpu = time.perf_counter(), time.thread_time()
-            kernel(old, new, columns)
-            cpu, end = time.thread_time() - cpu, time.perf_counter()
-            # The thread itself, since the system gives a dead thread's number to the next.
-            seen.append((len(opened) + 1, columns, threading.current_thread(), start, end, cpu))
+    def timed_kernel(old: Cells, new: Cells, tile: Tile) -> None:
+        start, cpu = time.perf_counter(), time.thread_time()
+        kernel(old, new, tile)
+        cpu, end = time.thread_time() - cpu, time.perf_counter()
+        # The thread itself, since the system gives a dead thread's number to the next.
+        seen.append((engine.generation + 1, tile.columns, threading.current_thread(), start, end, cpu))
 
-        def timed_swap(generations: int = 1) -> None:
-            swap(generations)
-            opened.append(time.perf_counter())
+    with closing(plan.engine(timed_kernel, grids)) as engine:
+        engine.run(generations)
+        finish = time.perf_counter()
 
-        self._kernel, self._grids.swap = timed_kernel, timed_swap  # type: ignore[method-assign]
-        try:
-            self.run(generations)
-        finally:
-            self._kernel = kernel
-            del self._grids.swap
-
-        zero = min(record[3] for record in seen)
-        numbers: dict[threading.Thread, int] = defaultdict(lambda: len(numbers))
-        spans = [
-            Span(generation, columns, numbers[thread], start - zero, end - zero, cpu)
-            for generation, columns, thread, start, end, cpu in sorted(seen, key=lambda r: (r[0], r[1].start))
-        ]
-        barriers = [moment - zero for moment in opened]
-        ends = {(span.generation, span.thread): span.end for span in sorted(spans, key=lambda span: span.end)}
-        waits = [Wait(*who, end, barriers[who[0] - 1]) for who, end in ends.items()]
-        return Trace(self, spans, waits, barriers)
+    zero = min(entry[3] for entry in seen)
+    numbers: dict[threading.Thread, int] = defaultdict(lambda: len(numbers))
+    spans = [
+        Span(generation, columns, numbers[thread], start - zero, end - zero, cpu)
+        for generation, columns, thread, start, end, cpu in sorted(seen, key=lambda r: (r[0], r[1].start))
+    ]
+    # A barrier has opened when the first stripe of the next generation starts.
+    starts = {span.generation: span.start for span in sorted(spans, key=lambda span: -span.start)}
+    barriers = [starts.get(generation + 2, finish - zero) for generation in range(generations)]
+    ends = {(span.generation, span.thread): span.end for span in sorted(spans, key=lambda span: span.end)}
+    waits = [Wait(*who, end, barriers[who[0] - 1]) for who, end in ends.items()]
+    return Trace(plan, grids.read(range(plan.shape[1])), spans, waits, barriers)
 
 
 def thread_name(thread: int) -> str:

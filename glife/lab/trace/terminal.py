@@ -6,19 +6,19 @@ from glife.errors import counted
 from glife.lab.trace.record import Span, Trace, thread_name
 from glife.views.picture import densities
 from glife.views.table import table
-from glife.views.text import duration, settings_of
+from glife.views.text import duration
 
 TINTS = (153, 223, 157, 218, 183, 229, 123, 252)  # pale backgrounds, of the terminal's 256 colours
 MOST_GENERATIONS, MOST_ROWS, MOST_THREADS, MOST_RANGES = 6, 32, 16, 4
 
 
 def as_text(trace: Trace, screen_width: int, colour: bool) -> str:
-    game, (rows, cols) = trace.game, trace.game.shape
-    margin = len(f"gen {game.generation}  ")
+    plan, generations, (rows, cols) = trace.plan, len(trace.barriers), trace.plan.shape
+    margin = len(f"gen {generations}  ")
     across, down = -(-cols // max(8, screen_width - margin)), -(-rows // MOST_ROWS)
     shown = range(0, cols, across)  # the column that stands for each character
-    stripe_at = [col // game.slice_width for col in shown]
-    count = len(game.stripes)
+    stripe_at = [col // plan.slice_width for col in shown]
+    count = plan.tile_count
 
     def owners(generation: int) -> list[int]:
         return [trace.spans[(generation - 1) * count + stripe].thread for stripe in stripe_at]
@@ -30,16 +30,16 @@ def as_text(trace: Trace, screen_width: int, colour: bool) -> str:
     def tinted(text: str, thread: int) -> str:
         return f"\x1b[38;5;16;48;5;{TINTS[thread % len(TINTS)]}m{text}\x1b[0m" if colour else text
 
-    lines = [f"{counted(game.generation, 'generation')} of {rows}x{cols}: {settings_of(game)}", ""]
+    lines = [f"{counted(generations, 'generation')} of {rows}x{cols}: {plan}", ""]
     lines.append("A | starts each stripe, and a letter is the thread that computed it.")
     seams = "".join(
         "|" if k == 0 or stripe != stripe_at[k - 1] else " " for k, stripe in enumerate(stripe_at)
     )
     lines.append(" " * margin + seams.rstrip())
-    for generation in range(1, game.generation + 1)[-MOST_GENERATIONS:]:
+    for generation in range(1, generations + 1)[-MOST_GENERATIONS:]:
         threads = owners(generation)
         lines.append(line(f"gen {generation}", [thread_name(thread)[-1] for thread in threads], threads))
-    for k, row in enumerate(densities(game.cells, down, across).tolist()):
+    for k, row in enumerate(densities(trace.cells, down, across).tolist()):
         marks = ["#" if share >= 0.5 else "+" if share >= 0.2 else ":" if share else "." for share in row]
         lines.append(line("" if k else "board", marks, threads))
     if trace.threads > 26:
@@ -69,8 +69,8 @@ def _threads_table(trace: Trace) -> list[str]:
     lines = [table(rows)]
     if trace.threads > MOST_THREADS:
         lines.append(f"... and {trace.threads - MOST_THREADS} more; -o run.html shows them all.")
-    if trace.threads < trace.game.workers:
-        lines.append(f"Only {trace.threads} of the {trace.game.workers} workers got a stripe.")
+    if trace.threads < trace.plan.workers:
+        lines.append(f"Only {trace.threads} of the {trace.plan.workers} workers got a stripe.")
     return lines
 
 

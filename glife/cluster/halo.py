@@ -11,39 +11,37 @@ in each generation. A halo of K columns therefore lasts for K generations, and i
 """
 
 import time
-from typing import Any
 
 import numpy as np
 
 from glife.cells import Cells
 from glife.cluster.ranks import Ranks, pack, unpack
 from glife.cluster.shares import Share
-from glife.game import Game
+from glife.engine import Engine
 
 LEFTWARDS, RIGHTWARDS = 1, 2  # tags; on a torus of two ranks, both halos come from the same neighbour
 
 
-class Block(Game):
-    """A game of one rank's own columns, between its halos."""
+class RankBoard:
+    """One rank's own columns, between its halos, and the engine that computes them."""
 
-    def __init__(self, ranks: Ranks, share: Share, cells: Cells, rule: str, edges: str, **settings: Any):
-        super().__init__(np.broadcast_to(np.uint8(0), (len(cells), share.width)), rule, edges, **settings)
-        self._grids.write(share.own, cells)
-        self.ranks, self.share = ranks, share
+    def __init__(self, ranks: Ranks, share: Share, engine: Engine, cells: Cells) -> None:
+        self.ranks, self.share, self.engine = ranks, share, engine
         self.seconds_exchanging = 0.0
+        engine.grids.write(share.own, cells)
 
     def run(self, generations: int) -> None:
-        end = self.generation + generations
-        while self.generation < end:
-            age = self.generation % self.share.halo
+        engine, end = self.engine, self.engine.generation + generations
+        while engine.generation < end:
+            age = engine.generation % self.share.halo
             if age == 0:
                 start = time.perf_counter()
                 self.exchange()
                 self.seconds_exchanging += time.perf_counter() - start
-            super().run(min(self.share.halo - age, end - self.generation))
+            engine.run(min(self.share.halo - age, end - engine.generation))
 
     def exchange(self) -> None:
-        ranks, grids = self.ranks, self._grids
+        ranks, grids = self.ranks, self.engine.grids
         own, halo, left, right = self.share.own, self.share.halo, self.share.left, self.share.right
         # Sending does not wait. If it did, each rank of a torus would wait for the next, for ever.
         if left is not None:
@@ -58,8 +56,9 @@ class Block(Game):
         ranks.finish_sending()
 
     def own_cells(self) -> Cells:
-        return self._grids.read(self.share.own)
+        return self.engine.grids.read(self.share.own)
 
     def own_population(self) -> int:
-        halos = range(self.share.own.start), range(self.share.own.stop, self.share.width)
-        return self.population - sum(int(np.count_nonzero(self._grids.read(halo))) for halo in halos if halo)
+        grids, own = self.engine.grids, self.share.own
+        halos = range(own.start), range(own.stop, self.share.width)
+        return grids.population() - sum(int(np.count_nonzero(grids.read(halo))) for halo in halos if halo)

@@ -7,19 +7,20 @@ import sys
 import numpy as np
 import pytest
 
-from glife import Game, tuning
-from glife.system import cpus
+from glife import Game
+from glife.tuning import settings
 
 from support import evolve, soup
 
 
-def plan(shape, generations=10**6, slice_width=None, workers=None, schedule="static", kernel="auto"):
-    return tuning.Settings("life", "dead", slice_width, workers, schedule, kernel).plan(*shape, generations)
+def plan(shape, generations=10**6, whole_job=False, **asked):
+    chosen = settings.Settings(**asked).plan(shape, generations, whole_job=whole_job)
+    return chosen.kernel.name, chosen.slice_width, chosen.workers
 
 
 @pytest.fixture
 def four_cpus(monkeypatch):
-    monkeypatch.setattr(tuning, "usable_cpus", lambda: 4)
+    monkeypatch.setattr(settings, "usable_cpus", lambda: 4)
 
 
 def test_a_small_job_starts_at_once_and_a_large_one_takes_every_cpu(four_cpus):
@@ -32,11 +33,11 @@ def test_a_small_job_starts_at_once_and_a_large_one_takes_every_cpu(four_cpus):
 def test_an_automatic_width_gives_every_worker_a_stripe():
     for cols in range(1, 40):
         for workers in range(1, cols + 1):
-            assert plan((5, cols), workers=workers).workers == workers
+            assert plan((5, cols), workers=workers)[2] == workers
 
 
 def test_auto_moves_to_simd_as_the_ticks_add_up(monkeypatch):
-    monkeypatch.setattr(tuning, "WORTH_COMPILING", 5 * tuning.GENERATION_COST)
+    monkeypatch.setattr(settings, "WORTH_COMPILING", 5 * settings.GENERATION_COST)
     game, kernels = Game(soup(20, 30), edges="wrap"), []
     for _ in range(8):
         game.tick()
@@ -62,28 +63,24 @@ print(glife.Game(numpy.zeros((4096, 4096), bool)).workers)"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"
 
 
+def test_a_whole_job_on_which_threads_cost_nothing_takes_every_cpu(four_cpus):
+    assert plan((32, 48), 3, whole_job=True) == ("numpy", 12, 4)
+    assert plan((3, 3), 3, whole_job=True) == ("numpy", 1, 3)
+    assert plan((32, 48), 3, whole_job=True, slice_width=2) == ("numpy", 2, 4)
+    assert plan((32, 48), 3, whole_job=True, workers=1) == ("numpy", 48, 1)
+    assert plan((32, 48), 1000, whole_job=True) == ("numpy", 48, 1)
+
+
 @pytest.mark.parametrize(
-    ("membership", "files", "expected"),
+    ("asked", "cpus", "reason"),
     [
-        ("0::/", {"cpu.max": "200000 100000\n"}, (2,)),
-        ("0::/", {"cpu.max": "max 100000\n"}, ()),
-        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "10000 100000"}, (1,)),
-        (
-            "3:cpu,cpuacct:/x",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "300", "cpu,cpuacct/cpu.cfs_period_us": "100"},
-            (3,),
-        ),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, ()),
+        ({}, 4, "on a board this small"),
+        ({}, 1, "only one core"),
+        ({"kernel": "python"}, 4, "holds the GIL"),
+        ({"workers": 1}, 4, None),
     ],
 )
-def test_a_containers_quota_is_found(tmp_path, membership, files, expected):
-    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": membership}
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert cpus.quotas(tmp_path) == expected
-
-
-def test_a_quota_limits_the_cpus(monkeypatch):
-    monkeypatch.setattr(cpus, "quotas", lambda: (8, 1))
-    assert cpus.usable_cpus() == 1
+def test_auto_knows_why_it_chose_one_worker(asked, cpus, reason, monkeypatch):
+    monkeypatch.setattr(settings, "gil_is_on", lambda: True)
+    why = settings.Settings(**asked).plan((32, 48), 1000, cpus=cpus).why_alone
+    assert reason in why if reason else not why
