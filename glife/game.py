@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from glife.cells import Cells, as_cells, draw
 from glife.formats import MAX_CELLS, Board, read_board, write_board
 from glife.rule import EDGES, parse_rule
-from glife.stripes import cut
+from glife.stripes import Tile, cut
 from glife.system.files import Path
 from glife.system.interrupts import postponed
 from glife.tuning import Pilot, Settings
@@ -31,9 +31,12 @@ class Game:
     - `edges`: `"dead"`, or `"wrap"` for a torus.
     - `slice_width`: columns in a stripe. None reads `glife.stripes.BOARD_SLICE_WIDTH`; `"auto"` does not.
     - `workers`: threads. None chooses by the board and the usable CPUs.
-    - `schedule`: `"static"`, `"pool"` or `"spawn"`.
-    - `kernel`: `"auto"`, `"python"`, `"numpy"`, `"simd"`, or your own `function(old, new, columns)`, also
-      as `"FILE.py:FUNCTION"`. It reads `old` and fills `new[:, columns.start:columns.stop]`.
+    - `schedule`: `"static"`, `"cyclic"`, `"dynamic"`, `"pool"` or `"spawn"`.
+    - `kernel`: `"auto"`, `"python"`, `"numpy"`, `"bytes"`, `"simd"`, `"lazy"`, or your own
+      `function(old, new, columns)`, also as `"FILE.py:FUNCTION"`. It reads `old` and fills
+      `new[:, columns.start:columns.stop]`. With a fourth parameter it also gets the tile's `rows`.
+    - `partition`: `"columns"`, `"rows"` or `"tiles"`. None is columns, unless there is a `slice_height`.
+    - `slice_height`: rows in a tile, or `"auto"`. Alone it means rows, and with a `slice_width` tiles.
 
     A game serves one thread at a time. Using it while another thread runs it raises `RuntimeError`.
     """
@@ -50,8 +53,13 @@ class Game:
         workers: int | str | None = None,
         schedule: str = "static",
         kernel: str | Callable[..., object] = "auto",
+        partition: str | None = None,
+        slice_height: int | str | None = None,
     ) -> None:
-        board, settings = as_cells(cells), Settings(slice_width, workers, schedule, kernel)
+        board, settings = (
+            as_cells(cells),
+            Settings(slice_width, workers, schedule, kernel, partition, slice_height),
+        )
         self._start(Pilot(board, parse_rule(rule), one_of("edges", edges, EDGES), settings))
         settings.explain(self._pilot.plan, self._pilot.rule, edges)
 
@@ -132,13 +140,28 @@ class Game:
         return cut(self._pilot.plan.shape[1], self.slice_width)
 
     @property
+    def tiles(self) -> list[Tile]:
+        """The tiles in reading order, each with the ranges `rows` and `columns`."""
+        return list(self._pilot.engine.tiles)
+
+    @property
+    def partition(self) -> str:
+        """The partition that runs."""
+        return self._pilot.plan.partition
+
+    @property
+    def slice_height(self) -> int:
+        """The height that runs."""
+        return self._pilot.plan.slice_height
+
+    @property
     def slice_width(self) -> int:
         """The width that runs."""
         return self._pilot.plan.slice_width
 
     @property
     def workers(self) -> int:
-        """The number of threads that run. Under `spawn`, one for each stripe."""
+        """The number of threads that run. Under `spawn`, one for each tile."""
         return self._pilot.plan.workers
 
     @property
@@ -200,6 +223,8 @@ def load(
     workers: int | str | None = None,
     schedule: str = "static",
     kernel: str | Callable[..., object] = "auto",
+    partition: str | None = None,
+    slice_height: int | str | None = None,
 ) -> Game:
     """Read a board file into a `Game` at generation 0.
 
@@ -216,7 +241,7 @@ def load(
     - `max_cells`: the largest board to accept, padding included.
     - `rule`, `edges`: replace the file's own, which default to `"B3/S23"` and `"dead"`. A suffix on the
       rule, as in `"B3/S23:T30,20"`, stands for `size` and `edges`.
-    - `slice_width`, `workers`, `schedule`, `kernel`: as for `Game`.
+    - `slice_width`, `workers`, `schedule`, `kernel`, `partition`, `slice_height`: as for `Game`.
 
     Raises `BoardError` if the file is no board, `OSError` if it cannot be read, and `ValueError` for a
     setting that cannot work. Warns if a pattern made for an endless plane is given no room.
@@ -232,6 +257,8 @@ def load(
         workers=workers,
         schedule=schedule,
         kernel=kernel,
+        partition=partition,
+        slice_height=slice_height,
     )
 
 

@@ -22,8 +22,8 @@ from glife.system.interrupts import ENDING
 ROOT = Path(__file__).parent.parent
 BOARDS = ROOT / "boards"
 GLIFE = [sys.executable, "-m", "glife"]
-KERNELS = ["python", "numpy", "simd"]
-SCHEDULES = ["static", "pool", "spawn"]
+KERNELS = ["python", "numpy", "bytes", "simd"]
+SCHEDULES = ["static", "cyclic", "dynamic", "pool", "spawn"]
 
 
 def picture(text):

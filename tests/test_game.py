@@ -95,7 +95,11 @@ def test_what_is_no_board_is_refused(cells):
         {"slice_width": 1.5},
         {"workers": -1},
         {"workers": "2"},
-        {"schedule": "dynamic"},
+        {"schedule": "guided"},
+        {"partition": "diagonal"},
+        {"slice_height": 0},
+        {"partition": "rows", "slice_width": 2},
+        {"partition": "columns", "slice_height": 2},
         {"kernel": "gpu"},
     ],
 )

@@ -10,6 +10,7 @@ from glife.errors import UsageError
 from glife.kernels import KERNELS
 from glife.rule import EDGES
 from glife.schedules import SCHEDULES
+from glife.tuning.settings import PARTITIONS, partition_of
 
 T = TypeVar("T")
 
@@ -29,6 +30,8 @@ class Parser(ArgumentParser):
         return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
 
     def error(self, message: str) -> NoReturn:
+        if "--threads" in message and "-j" in self._option_string_actions:
+            message += "; the number of threads is -j"
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 
@@ -89,6 +92,10 @@ def add_thread_flags(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("the threads", "\n".join(lines)).add_argument
     width = "columns in a stripe (default: $BOARD_SLICE_WIDTH, else auto)"
     flag("-w", "--slice-width", type=positive_or_auto, metavar="N|auto", help=width)
+    flag(
+        "--slice-height", type=positive_or_auto, metavar="N|auto", help="rows in a tile; alone it means rows"
+    )
+    flag("--partition", choices=PARTITIONS, metavar="NAME", help="columns (the default), rows or tiles")
     flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")
     flag("--schedule", choices=SCHEDULES, default="static", metavar="NAME", help="default: static")
     flag("--kernel", default="auto", metavar="NAME", help="or your own FILE.py:FUNCTION (default: auto)")
@@ -97,9 +104,11 @@ def add_thread_flags(parser: ArgumentParser) -> None:
 def thread_settings(args: Namespace) -> dict[str, Any]:
     """The keyword arguments of `Game` that `add_thread_flags` stands for."""
     width = args.slice_width
-    if width is None and (text := os.environ.get("BOARD_SLICE_WIDTH")):
+    partition = partition_of(args.partition, width, args.slice_height)
+    if width is None and partition != "rows" and (text := os.environ.get("BOARD_SLICE_WIDTH")):
         try:
             width = positive_or_auto(text)
         except ArgumentTypeError as error:
             raise UsageError(f"the environment variable BOARD_SLICE_WIDTH: {error}") from None
-    return {"slice_width": width, "workers": args.workers, "schedule": args.schedule, "kernel": args.kernel}
+    named = {name: getattr(args, name) for name in ("workers", "schedule", "kernel", "slice_height")}
+    return named | {"slice_width": width, "partition": partition}

@@ -25,6 +25,7 @@ class KernelKind(NamedTuple):
     worker_seconds: float = 0  # what each worker loses in a generation by taking turns at the GIL
     holds_gil: bool = False
     compiled: bool = False
+    any_height: bool = True  # or only stripes
     paid_rows: Callable[[int], int] = lambda rows: rows  # unused bits cost as much as cells
 
 
@@ -50,11 +51,15 @@ _KINDS = [
     KernelKind("python", "two loops and eight neighbours", plain(python.step), 2e-6, 140e-6, holds_gil=True),
     KernelKind("numpy", "shifted slices of an array; it starts at once", plain(numpy.step), 1e-9, 240e-6),
     KernelKind(
+        "bytes", "compiled, with one byte to a cell, as in C", compiled("bytes"), 2e-10, compiled=True
+    ),
+    KernelKind(
         "simd",
-        "compiled, with one bit to a cell",
+        "compiled, with one bit to a cell; stripes only",
         compiled("simd"),
         2e-11,
         compiled=True,
+        any_height=False,
         paid_rows=lambda rows: max(rows, 256 if rows > 64 else 8),
     ),
 ]

@@ -99,7 +99,7 @@ class Memory:
         return Value(_code.load(self._at(index, ir.VectorType(self._word, lanes)), align=self._bytes))
 
     def stream(self, index: Value, vector: Value) -> None:
-        """Store an aligned vector past the cache. Other threads see it after this one's next atomic step."""
+        """Store an aligned vector past the cache. Other threads are sure to see it only after a `fence`."""
         store = _code.store(vector.raw, self._at(index, vector.raw.type), align=32)
         store.set_metadata("nontemporal", _code.module.add_metadata([INT32(1)]))
 
@@ -168,11 +168,22 @@ def call(address: Value | int, *words: Value | int) -> None:
     _code.call(_code.inttoptr(_raw(address), kind.as_pointer()), [_raw(word) for word in words])
 
 
+def fence() -> None:
+    """Finish the streamed stores. LLVM does not promise that an atomic step does so."""
+    if _code.module.triple.startswith("x86"):
+        _code.call(
+            _code.module.declare_intrinsic("llvm.x86.sse.sfence", fnty=ir.FunctionType(ir.VoidType(), [])), []
+        )
+    else:
+        _code.fence("seq_cst")
+
+
 def translate(function: Callable[..., None], machine: binding.TargetMachine) -> binding.ModuleRef:
     """Make an LLVM module of a function whose arguments are all 64-bit words."""
     global _code
     arguments = [WORD] * len(inspect.signature(function).parameters)
     source = ir.Module()
+    source.triple = machine.triple
     entry = ir.Function(source, ir.FunctionType(ir.VoidType(), arguments), "entry")
     _code = ir.IRBuilder(entry.append_basic_block())
     start = _code.append_basic_block()  # the entry block holds only the variables
@@ -211,11 +222,14 @@ class Compiled:
 class CompiledKernel:
     """A kernel whose code takes the addresses of the grids, and the top, bottom, left and right of a tile."""
 
-    def __init__(self, machine_code: Compiled) -> None:
-        self.machine_code = machine_code  # the compiled worker calls this directly
+    def __init__(self, machine_code: Compiled, streams: bool = False) -> None:
+        self.machine_code = machine_code  # the compiled worker calls this directly, and has its own fence
+        self._fence = Compiled(fence) if streams else None
 
     def __call__(self, old: Cells, new: Cells, tile: Tile) -> None:
         rows, columns = tile
         self.machine_code(
             old.ctypes.data, new.ctypes.data, rows.start, rows.stop, columns.start, columns.stop
         )
+        if self._fence:
+            self._fence()

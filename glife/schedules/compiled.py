@@ -3,19 +3,21 @@
 import ctypes
 import threading
 import weakref
-from functools import cache
-from itertools import accumulate
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from glife.engine import Engine
-from glife.kernels.jit import Compiled, Memory, Value, Variables, call, choose, repeat, span, when
+from glife.kernels.jit import Compiled, Memory, Value, Variables, call, choose, fence, repeat, span, when
+from glife.schedules import Deal
 from glife.stripes import Tile
 from glife.system.cpus import usable_cpus
 
-# The words that the workers share. ARRIVED changes all the time, so it has a cache line to itself.
+# The words that the workers share. ARRIVED and TAKEN change all the time, so each has its own cache line.
 # From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.
-ARRIVED, STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, SLEEPERS = 0, 16, 17, 18, 19, 20, 21
+ARRIVED, TAKEN, STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, SLEEPERS = 0, 16, 32, 33, 34, 35, 36, 37
 ENTRY = 4  # words in the table of tiles: top, bottom, left and right
 SPINS = 100_000  # some tens of microseconds, about what it costs to sleep and be woken
 CELLS_A_SPIN = 100  # at this rate a spin is a fraction of the worker's own computing, so always cheap
@@ -54,17 +56,35 @@ def barrier(shared: Memory, me: Value, target: Value, spin_limit: Variables) -> 
                 call(ACQUIRE, shared[flag + 1], 1)
 
 
+def taken(shared: Memory, done: Value, tiles: Value) -> Iterator[Value]:
+    """The twin of `dynamic`'s loop. The count grows by each tile, and by each worker's last, vain try."""
+    earlier = done * (tiles + shared[WORKERS])
+    number = Variables(shared.atomic("add", TAKEN, 1) - earlier)
+    for _ in repeat(lambda _: number.get()[0] < tiles):
+        yield number.get()[0]
+        number.set(shared.atomic("add", TAKEN, 1) - earlier)
+
+
 def worker(
-    kernel: Value, even: Value, odd: Value, tiles: Value, first: Value, end: Value, words: Value, me: Value
+    dealt: bool,
+    kernel: Value,
+    even: Value,
+    odd: Value,
+    tiles: Value,
+    first: Value,
+    end: Value,
+    words: Value,
+    me: Value,
 ) -> None:
-    """In every generation, compute the tiles that lie in the table from `first` up to `end`."""
+    """Compute the table's tiles from `first` up to `end`: all if `dealt`, else those that are left."""
     shared, table = Memory(words), Memory(tiles)
     spin_limit = Variables(shared[MOST_SPINS])
     for done in repeat(lambda done: done < shared.atomic_load(LIMIT)):
         flipped = (done & 1).equals(1)
         old, new = choose(flipped, odd, even), choose(flipped, even, odd)
-        for tile in span(first, end):
+        for tile in span(first, end) if dealt else taken(shared, done, end):
             call(kernel, old, new, *(table[tile * ENTRY + k] for k in range(ENTRY)))
+        fence()
         # One worker decides, before the barrier, so that all stop after the same generation.
         with when(me.equals(0) & shared.atomic_load(STOP).equals(1)):
             shared.atomic("xchg", LIMIT, done + 1)
@@ -74,8 +94,8 @@ def worker(
 
 
 @cache
-def compile_worker() -> Compiled:
-    return Compiled(worker)
+def compile_worker(dealt: bool) -> Compiled:
+    return Compiled(partial(worker, dealt))
 
 
 def shared_words(workers: int, generations: int, cells: int) -> "np.typing.NDArray[np.int64]":
@@ -104,13 +124,14 @@ def _free_locks(locks: list[int]) -> None:
 
 
 class Twin:
-    """A schedule that does in machine code what `run_hands` does, for one kernel and one deal."""
+    """A schedule in machine code: `static` or `cyclic` with their way to `deal`, and `dynamic` with none."""
 
-    def __init__(self, kernel: Compiled, hands: list[list[Tile]]) -> None:
-        self._kernel, self._code = kernel, compile_worker()
-        self._bounds = [0, *accumulate(map(len, hands))]
+    def __init__(self, kernel: Compiled, tiles: list[Tile], workers: int, deal: Deal | None) -> None:
+        self._kernel, self._code = kernel, compile_worker(deal is not None)
+        hands = deal(tiles, workers) if deal else [tiles]
+        self._hands = list(pairwise([0, *accumulate(map(len, hands))])) * (workers // len(hands))
         sides = (side for hand in hands for tile in hand for part in tile for side in (part.start, part.stop))
-        self._table = np.fromiter(sides, np.int64, ENTRY * self._bounds[-1])
+        self._table = np.fromiter(sides, np.int64, ENTRY * len(tiles))
 
     def __call__(self, engine: Engine, generations: int) -> None:
         old, new = engine.grids.old, engine.grids.new
@@ -121,11 +142,8 @@ class Twin:
         def work(me: int) -> None:
             decided.wait()
             if all_started:
-                arrays, hand = (
-                    (array.ctypes.data for array in (old, new, self._table)),
-                    self._bounds[me : me + 2],
-                )
-                self._code(self._kernel.address, *arrays, *hand, shared.ctypes.data, me)
+                addresses = (array.ctypes.data for array in (old, new, self._table))
+                self._code(self._kernel.address, *addresses, *self._hands[me], shared.ctypes.data, me)
                 if me == 0:
                     engine.grids.old, engine.grids.new = (new, old) if shared[LIMIT] % 2 else (old, new)
                     engine.generation += int(shared[LIMIT])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from glife.engine import Engine
-from glife.errors import counted
+from glife.errors import counted, notice
 from glife.kernels import KernelKind
 from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
@@ -11,11 +11,14 @@ from glife.schedules import SCHEDULES
 from glife.schedules.safety import SafeEngine
 from glife.stripes import partition
 
+MANY_TILES, TILE_BYTES = 10**6, 200
+
 
 class Plan(NamedTuple):
     shape: tuple[int, int]
     kernel: KernelKind
     schedule: str
+    partition: str
     slice_height: int
     slice_width: int
     workers: int
@@ -26,21 +29,37 @@ class Plan(NamedTuple):
         rows, cols = self.shape
         return -(-rows // self.slice_height) * -(-cols // self.slice_width)
 
+    @property
+    def tile_word(self) -> str:
+        return "stripe" if self.partition == "columns" else "tile"
+
     def build(self, rule: Rule, edges: str) -> tuple[Kernel, Grids]:
         """The kernel, and empty grids in its layout."""
         return self.kernel.build(rule, edges == "wrap", *self.shape)
 
     def engine(self, kernel: Kernel, grids: Grids, generation: int = 0) -> Engine:
-        tiles = partition(*self.shape, self.slice_height, self.slice_width)
-        schedule = SCHEDULES[self.schedule]
-        run = schedule.run
-        if schedule.deal and (code := getattr(kernel, "machine_code", None)):
+        schedule, count = SCHEDULES[self.schedule], self.tile_count
+        if count >= MANY_TILES or count * schedule.tile_seconds >= 1:
+            seconds = (
+                f", and under {self.schedule} about {count * schedule.tile_seconds:.0f} s in each generation"
+            )
+            memory = f"{count:,} {self.tile_word}s take about {count * TILE_BYTES / 1e6:.0f} MB"
+            notice(f"{memory}{seconds * bool(schedule.tile_seconds)}; larger ones cost less")
+        tiles, run = partition(*self.shape, self.slice_height, self.slice_width), schedule.run
+        if schedule.has_twin and (code := getattr(kernel, "machine_code", None)):
             from glife.schedules.compiled import Twin
 
-            run = Twin(code, schedule.deal(tiles, self.workers))
+            run = Twin(code, tiles, self.workers, schedule.deal)
         return SafeEngine(kernel, grids, tiles, run, self.workers, generation)
 
     def __str__(self) -> str:
-        tiles, workers = counted(self.tile_count, "stripe"), counted(self.workers, "worker")
-        size = f"slice width {self.slice_width}"
-        return f"kernel {self.kernel.name}, {size}, {tiles}, {workers}, schedule {self.schedule}"
+        parts = {
+            f"kernel {self.kernel.name}": True,
+            f"partition {self.partition}": self.partition != "columns",
+            f"slice height {self.slice_height}": self.partition != "columns",
+            f"slice width {self.slice_width}": self.partition != "rows",
+            counted(self.tile_count, self.tile_word): True,
+            counted(self.workers, "worker"): True,
+            f"schedule {self.schedule}": True,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies)

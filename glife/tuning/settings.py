@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Collection
 from functools import cache
+from typing import cast
 
 from glife import stripes
 from glife.errors import UsageError, notice
@@ -18,13 +19,17 @@ WORTH_COMPILING = 200_000_000
 # and one generation of that kernel has a fixed cost of about this many.
 GENERATION_COST = 100_000
 
+PARTITIONS = ("columns", "rows", "tiles")
+MOST_TILES = 2**22  # or one for each column, if that is more
 LONGEST_TILE_SECONDS = 0.1  # of a kernel that holds the GIL; Ctrl-C waits for the tiles in hand
 UNNOTICED_SECONDS = 0.01  # what threads may add to a whole job that is too small to gain from them
 SMALL_WORKER_SECONDS = 0.00012  # what one of them adds to a generation of such a job
 
 
 class Settings:
-    """The settings of the threads, checked. A width or a number of workers that is None is left to `plan`."""
+    """The settings of the threads, checked. A size or a number of workers that is None is left to `plan`."""
+
+    partition, slice_height = "columns", cast("int | None", None)  # for pickles that have neither
 
     def __init__(
         self,
@@ -32,9 +37,13 @@ class Settings:
         workers: int | str | None = None,
         schedule: str = "static",
         kernel: str | Callable[..., object] = "auto",
+        partition: str | None = None,
+        slice_height: int | str | None = None,
     ) -> None:
-        width = stripes.BOARD_SLICE_WIDTH if slice_width is None else slice_width
-        self.slice_width = _count("slice_width", width)
+        self.partition = partition_of(partition, slice_width, slice_height)
+        default_width = None if self.partition == "rows" else stripes.BOARD_SLICE_WIDTH
+        self.slice_width = _count("slice_width", default_width if slice_width is None else slice_width)
+        self.slice_height = _count("slice_height", slice_height)
         self.workers = _count("workers", workers)
         self.schedule = one_of("schedule", schedule, SCHEDULES)
         self.kernel = find_kernel(kernel)
@@ -44,7 +53,7 @@ class Settings:
         self, shape: tuple[int, int], generations: int, *, cpus: int | None = None, whole_job: bool = False
     ) -> Plan:
         """Choose what is left open, for this many generations. After a `whole_job` no more will follow."""
-        (rows, cols), kernel = shape, self._kind(shape[0] * shape[1], generations)
+        (rows, cols), kernel = shape, self._kind(shape, generations)
         thread_per_tile = SCHEDULES[self.schedule].thread_per_tile
         if self.workers and not thread_per_tile:
             workers, why = self.workers, ""
@@ -54,34 +63,68 @@ class Settings:
             if whole_job and generations * rows * cols * kernel.cell_seconds < 10 * UNNOTICED_SECONDS:
                 free = 1 + int(UNNOTICED_SECONDS / SMALL_WORKER_SECONDS / (generations + 1))
                 workers = max(workers, min(free, cpus))
-        width = self.slice_width or even_size(cols, workers)
-        if kernel.holds_gil and not self.slice_width:
-            width = min(width, max(1, int(LONGEST_TILE_SECONDS / kernel.cell_seconds) // rows))
-        plan = Plan(shape, kernel, self.schedule, rows, min(width, cols), workers)
+        plan = Plan(
+            shape, kernel, self.schedule, self.partition, *self._sizes(kernel, shape, workers), workers
+        )
+        if plan.tile_count > max(MOST_TILES, cols):
+            raise UsageError(
+                f"{plan.tile_count:,} tiles are more than the limit of {MOST_TILES:,}: make them larger"
+            )
         running = plan.tile_count if thread_per_tile else min(workers, plan.tile_count)
-        why = why if workers == 1 else "there is only one stripe"
+        why = why if workers == 1 else f"there is only one {plan.tile_word}"
         return plan._replace(workers=running, why_alone=why if running == 1 and not self.workers else "")
 
     def explain(self, plan: Plan, rule: Rule, edges: str) -> None:
         """Say so if something that the user has set cannot apply."""
         if callable(self.kernel) and (rule, edges) != (parse_rule("life"), "dead"):
             notice(f"the kernel {self.kernel_name} brings its own rule and edges, whatever else is set")
+        tile = plan.tile_word
         if self.workers and SCHEDULES[self.schedule].thread_per_tile:
             notice(
-                f"{self.schedule} starts a thread for each stripe, so workers={self.workers} does not apply"
+                f"{self.schedule} starts a thread for each {tile}, so workers={self.workers} does not apply"
             )
         elif self.workers and self.workers > plan.workers:
-            notice(f"there are fewer stripes than workers, so {plan.workers} of the {self.workers} will run")
+            notice(f"there are fewer {tile}s than workers, so {plan.workers} of the {self.workers} will run")
 
-    def _kind(self, cells: int, generations: int) -> KernelKind:
+    def _kind(self, shape: tuple[int, int], generations: int) -> KernelKind:
+        rows, cols = shape
+        cuts_rows = self.partition != "columns" and (self.slice_height or 0) < rows
         if callable(self.kernel):
             from glife.kernels import student
 
-            return student.kind(self.kernel, self.kernel_name)
-        if self.kernel != "auto":
-            return KERNELS[self.kernel]
-        worth_it = generations * (cells + GENERATION_COST) >= WORTH_COMPILING
-        return KERNELS["simd" if worth_it and can_compile() else "numpy"]
+            kind = student.kind(self.kernel, self.kernel_name)
+        elif self.kernel != "auto":
+            kind = KERNELS[self.kernel]
+        elif generations * (rows * cols + GENERATION_COST) >= WORTH_COMPILING and can_compile():
+            kind = KERNELS["bytes" if cuts_rows else "simd"]
+        else:
+            kind = KERNELS["numpy"]
+        if cuts_rows and not kind.any_height:
+            able = ", ".join(name for name, other in KERNELS.items() if other.any_height)
+            advice = (
+                "give it a fourth parameter, rows" if callable(self.kernel) else f"use one of {able} or auto"
+            )
+            raise UsageError(
+                f"the kernel {kind.name} takes only the board's full height, {rows}; for others, {advice}"
+            )
+        return kind
+
+    def _sizes(self, kernel: KernelKind, shape: tuple[int, int], workers: int) -> tuple[int, int]:
+        """The height and the width of a tile."""
+        rows, cols = shape
+        count = workers * SCHEDULES[self.schedule].tiles_per_worker
+        if self.partition == "tiles":  # at least two each way, and a number that the workers share evenly
+            count = max(4, count if _squarest(count) > 1 else 2 * count)
+        down = {"columns": 1, "rows": count, "tiles": count // _squarest(count)}[self.partition]
+        height = min(rows, self.slice_height or even_size(rows, down))
+        width = min(cols, self.slice_width or even_size(cols, count // down))
+        if kernel.holds_gil:
+            most_cells = int(LONGEST_TILE_SECONDS / kernel.cell_seconds)
+            if self.partition != "columns" and not self.slice_height:
+                height = min(height, max(1, most_cells // width))
+            elif self.partition != "rows" and not self.slice_width:
+                width = min(width, max(1, most_cells // height))
+        return height, width
 
     def _workers(self, kernel: KernelKind, shape: tuple[int, int], cpus: int) -> tuple[int, str]:
         """The fastest number of workers, and the reason in case that is one."""
@@ -96,6 +139,21 @@ class Settings:
         return max(1, min(best, cpus)), small if cpus > 1 else "only one core is usable"
 
 
+def partition_of(partition: str | None, width: int | str | None, height: int | str | None) -> str:
+    """The partition that is named, or else the one that these sizes stand for."""
+    if partition is None:
+        return "columns" if height is None else "rows" if width is None else "tiles"
+    for other, size, name in (("columns", height, "height"), ("rows", width, "width")):
+        if one_of("partition", partition, PARTITIONS) == other and size not in (None, "auto"):
+            raise UsageError(f"the partition {other} has no slice {name}: leave that out, or ask for tiles")
+    return partition
+
+
+def _squarest(count: int) -> int:
+    """The shorter side of the squarest rectangle of so many tiles."""
+    return max(side for side in range(1, math.isqrt(min(count, MOST_TILES)) + 1) if count % side == 0)
+
+
 def even_size(length: int, parts: int) -> int:
     """The size that cuts a length into so many parts, or a smaller one if that would give fewer."""
     size = -(-length // parts)
@@ -106,9 +164,9 @@ def find_kernel(kernel: str | Callable[..., object]) -> str | Callable[..., obje
     if callable(kernel):
         return kernel
     if ":" in str(kernel):
-        from glife.kernels.student import load
+        from glife.kernels.student import FromFile
 
-        return load(kernel)
+        return FromFile(kernel)
     return one_of("kernel", kernel, ("auto", *KERNELS, "FILE.py:FUNCTION"))
 
 

@@ -88,6 +88,8 @@ def test_workers_that_cannot_apply_get_one_line(flags):
         ([1, GLIDER, "--rule", "B9"], "'B9'"),
         ([1, GLIDER, "--kernel", "gpu"], "'gpu'"),
         ([1, GLIDER, "--kernel", "missing.py:step"], "missing.py"),
+        ([1, GLIDER, "--threads", 2], "the number of threads is -j"),
+        ([1, GLIDER, "--partition", "rows", "-w", 4], "no slice width"),
         (["new", "nonesuch"], "'nonesuch'"),
         (["new", "pulsar", "--size", "5x5"], "13x13"),
         (["new", "glider", "--seed", 1], "soup"),
@@ -170,3 +172,16 @@ def test_help_shows_a_board_and_every_schedule_and_kernel():
     lines = [line.split() for line in run("--help").stdout.splitlines()]
     assert ["Rows:3"] in lines
     assert {*KERNELS, *SCHEDULES} <= {words[0] for words in lines if len(words) > 4}
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--slice-height 4", "partition rows, slice height 4, 3 tiles, 2 workers"),
+        ("--partition tiles", "partition tiles, slice height 5, slice width 3, 12 tiles, 2 workers"),
+    ],
+)
+def test_the_width_in_the_environment_applies_to_tiles_but_not_to_rows(flags, said):
+    done = call(3, GLIDER, "-v", "-j", 2, *flags.split(), env={"BOARD_SLICE_WIDTH": "3"})
+    assert said in done.stderr
+    assert done.stdout == call(3, GLIDER).stdout

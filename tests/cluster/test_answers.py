@@ -9,7 +9,7 @@ import pytest
 import glife
 from glife.system.cpus import usable_cpus
 
-from support import BOARDS, GLIFE, evolve, run, soup
+from support import BOARDS, GLIFE, SCHEDULES, evolve, run, soup
 
 
 def save(cells, path):
@@ -28,7 +28,10 @@ def random_case(chance, ranks, kernel):
     flags = ["--rule", f"B{''.join(map(str, born))}/S{''.join(map(str, survive))}", "--edges", edges]
     flags += chance.choice([[], ["--halo", widest], ["--halo", chance.randint(1, widest)]])
     flags += chance.choice([[], ["-w", chance.randint(1, 9), "-j", chance.randint(1, 3)]])
-    flags += ["--kernel", kernel, "--schedule", chance.choice(["static", "static", "pool", "spawn"])]
+    flags += ["--kernel", kernel, "--schedule", chance.choice(SCHEDULES)]
+    flags += (
+        chance.choice([[], ["--slice-height", chance.randint(30, 99)]]) if kernel in ("auto", "bytes") else []
+    )
     seed = soup(rows, cols, chance.randrange(2**32))
     return seed, generations, flags, evolve(seed, generations, born, survive, edges)
 
@@ -36,7 +39,7 @@ def random_case(chance, ranks, kernel):
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5])
 def test_random_sizes_rules_edges_and_halos(ranks, batch, tmp_path):
     chance, commands, answers = random.Random(ranks), [], []
-    for number, kernel in enumerate(["auto"] * 30 + ["python"] * 3 + ["simd"] * 3):
+    for number, kernel in enumerate(["auto"] * 18 + ["python", "bytes"] * 2 + ["simd"] * 3):
         seed, generations, flags, answer = random_case(chance, ranks, kernel)
         source, target = (tmp_path / f"{end}{number}.{chance.choice(['txt', 'npy', 'pbm'])}" for end in "st")
         commands.append([generations, save(seed, source), "-o", target, "--print", "population", *flags])

@@ -21,11 +21,22 @@ def random_rule(rng):
     return Rule(*(frozenset(np.flatnonzero(rng.random(9) < 0.4).tolist()) for _ in "BS"))
 
 
-def check(rng, shape, edges, kernel, schedule):
+def check(rng, shape, edges, kernel, schedule, partition="columns"):
     rule = random_rule(rng) if rng.random() < 0.6 else NAMED[rng.integers(4)]
     cells, generations = soup(*shape, seed=rng.integers(2**32)), 2 if kernel == "python" else 5
-    threads = {"slice_width": rng.choice([1, 3, 7, 8, 33, 64, 999]), "workers": rng.choice([1, 2, 3, 7])}
+    threads = {"partition": partition, "workers": rng.choice([1, 2, 3, 7])}
+    for size, unless in (("slice_width", "rows"), ("slice_height", "columns")):
+        if partition != unless and rng.random() < 0.8:
+            threads[size] = rng.choice([1, 3, 7, 8, 33, 64, 999]) + 9 * (
+                len(threads) == 3 and kernel != "bytes"
+            )
+    if schedule in ("pool", "spawn") and partition == "tiles":
+        cells = cells[:40, :40]  # a task or a thread for each tile is slow
     with Game(cells, str(rule), edges, kernel=kernel, schedule=schedule, **threads) as game:
+        covered = np.zeros(cells.shape, int)
+        for rows, columns in game.tiles:
+            covered[rows.start : rows.stop, columns.start : columns.stop] += 1
+        assert (covered == 1).all()
         game.tick()
         game.run(generations - 1)
         expected = evolve(cells, generations, *rule, edges)
@@ -33,14 +44,28 @@ def check(rng, shape, edges, kernel, schedule):
         assert game.population == expected.sum()
 
 
-@pytest.mark.parametrize("edges", ["dead", "wrap"])
 @pytest.mark.parametrize("schedule", SCHEDULES)
-@pytest.mark.parametrize("kernel", KERNELS)
-def test_no_setting_changes_the_answer(kernel, schedule, edges):
-    rng = np.random.default_rng(list(f"{kernel}{schedule}{edges}".encode()))
-    for rows, cols in zip(SIDES, rng.permutation(SIDES), strict=True):
+@pytest.mark.parametrize(
+    ("kernel", "partition"),
+    [(kernel, "columns") for kernel in KERNELS] + list(itertools.product(KERNELS[:3], ("rows", "tiles"))),
+)
+def test_no_setting_changes_the_answer(kernel, partition, schedule):
+    rng = np.random.default_rng(list(f"{kernel}{partition}{schedule}".encode()))
+    for rows, cols, edges in zip(
+        SIDES, rng.permutation(SIDES), rng.permutation(["dead", "wrap"] * 4), strict=True
+    ):
         slow = kernel == "python"  # and it has no words or vectors, whose ends the large sides are for
-        check(rng, (rows % 29 + 1, cols % 29 + 1) if slow else (rows, cols), edges, kernel, schedule)
+        shape = (rows % 29 + 1, cols % 29 + 1) if slow else (rows, cols)
+        check(rng, shape, str(edges), kernel, schedule, partition)
+
+
+@pytest.mark.parametrize("edges", ["dead", "wrap"])
+def test_every_width_of_the_bytes_kernel(edges):
+    cells = soup(7, 100)
+    for width in range(1, 70):
+        game = Game(cells, edges=edges, kernel="bytes", slice_width=width, slice_height=3, workers=2)
+        game.run(2)
+        assert np.array_equal(game.cells, evolve(cells, 2, edges=edges)), width
 
 
 @pytest.mark.parametrize("edges", ["dead", "wrap"])
@@ -77,9 +102,9 @@ def test_every_width_on_a_short_board(rows):
 
 
 @pytest.mark.parametrize("rule", ["B/S", "B012345678/S012345678", "B0/S", "B012345678/S", "B/S012345678"])
-@pytest.mark.parametrize("rows", [5, 100, 300])
-def test_rules_that_need_few_gates_or_none(rule, rows):
-    game = Game(soup(rows, 40), rule, kernel="simd")
+@pytest.mark.parametrize(("kernel", "rows"), [("simd", 5), ("simd", 100), ("simd", 300), ("bytes", 5)])
+def test_rules_that_need_few_gates_or_none(rule, kernel, rows):
+    game = Game(soup(rows, 40), rule, kernel=kernel)
     game.run(3)
     assert np.array_equal(game.cells, evolve(soup(rows, 40), 3, *parse_rule(rule)))
 

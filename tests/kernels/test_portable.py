@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from llvmlite import binding
 
-from glife.kernels import jit
+from glife.kernels import bytes, jit
 from glife.kernels.simd.layout import Layout
 from glife.kernels.simd.sweeps import stripe
 from glife.rule import parse_rule
@@ -28,4 +28,13 @@ def test_kernel_and_barrier_build_for_aarch64(triple):
         for rule, wrap in (("life", False), ("B0246/S157", True)):
             code = assembly(partial(stripe, parse_rule(rule), Layout(rows, 4000, wrap)), triple)
             assert ".16b" in code  # NEON
-    assert "ldar" in assembly(worker, triple)  # an atomic load
+    assert ".16b" in assembly(partial(bytes.tile, parse_rule("life"), True, 99, 99), triple)
+    assert "ldar" in assembly(partial(worker, False), triple)  # an atomic load
+
+
+@pytest.mark.parametrize(
+    ("triple", "fence"), [("x86_64-unknown-linux-gnu", "sfence"), ("arm64-apple-darwin", "dmb")]
+)
+def test_streamed_stores_are_fenced_before_the_barrier(triple, fence):
+    assert fence in assembly(partial(worker, True), triple)
+    assert fence in assembly(jit.fence, triple)

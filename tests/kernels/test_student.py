@@ -1,6 +1,7 @@
 """A student's own kernel, and the lab's two programs."""
 
 import json
+import pickle
 import sys
 
 import numpy as np
@@ -26,6 +27,27 @@ def test_it_runs_under_every_schedule(schedule):
     game = Game(soup(9, 13), slice_width=4, schedule=schedule, kernel=f"{LAB}/kernel.py:step")
     game.run(3)
     assert np.array_equal(game.cells, evolve(soup(9, 13), 3))
+
+
+def test_only_a_fourth_parameter_with_no_default_gets_the_rows():
+    seen = []
+    Game(
+        soup(3, 2), slice_height=2, workers=1, kernel=lambda old, new, columns, rows: seen.append(rows)
+    ).tick()
+    Game(soup(3, 2), kernel=lambda old, new, columns, mine=7: seen.append(mine)).tick()
+    assert seen == [range(2), range(2, 3), 7]
+    with pytest.raises(ValueError, match="give it a fourth parameter"):
+        Game(soup(3, 2), slice_height=2, kernel=lambda old, new, columns, mine=7: None)
+
+
+def test_a_game_with_a_kernel_from_a_file_can_be_pickled(tmp_path, monkeypatch):
+    monkeypatch.chdir(LAB)
+    pickled = pickle.dumps(Game(soup(5, 5), kernel="kernel.py:step"))
+    monkeypatch.chdir(tmp_path)
+    game = pickle.loads(pickled)
+    game.tick()
+    assert game.kernel == "kernel.py:step"
+    assert np.array_equal(game.cells, evolve(soup(5, 5)))
 
 
 def test_a_rule_that_it_ignores_gets_a_notice():
@@ -56,6 +78,8 @@ def test_an_error_points_at_the_students_line_alone(source, words, tmp_path):
     [
         ("def other(): pass", 2, "no function named 'step'"),
         ("def step(old, new): pass", 2, "three arguments"),
+        ("def step(a, b, c, d, e): pass", 2, "three arguments"),
+        ("\x7fELF\0", 2, "no Python source"),
         ("def step(old, new, columns): new[:] = 255", 1, "255"),
         ("def step(old, new, columns): return old.copy()", 1, "fill `new`"),
     ],

@@ -30,8 +30,8 @@ def test_a_trace_holds_each_stripe_once_between_its_barriers(kernel, schedule):
     opened = [0, *trace.barriers]
     for part in trace.spans + trace.waits:
         assert opened[part.generation - 1] <= part.start <= part.end <= opened[part.generation]
-    assert trace.threads in {"static": [4], "pool": [1, 2, 3, 4], "spawn": [24]}[schedule]
-    assert bool(trace.caveat) == (kernel == "simd" and schedule == "static")
+    assert trace.threads in {"static": [4], "cyclic": [4], "spawn": [24]}.get(schedule, [1, 2, 3, 4])
+    assert bool(trace.caveat) == (kernel in ("bytes", "simd", "lazy") and schedule not in ("pool", "spawn"))
 
 
 def test_without_colour_letters_name_the_threads():

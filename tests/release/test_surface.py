@@ -14,11 +14,12 @@ from support import ROOT, section
 
 READING = "--format --pad --size --invert --max-cells"
 THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
+TILES = "--partition --slice-height"
 FLAGS = {
-    "run": f"{READING} {THREADS} -v --version --print --every --play --fps -o --to --mpi --halo",
+    "run": f"{READING} {THREADS} {TILES} -v --version --print --every --play --fps -o --to --mpi --halo",
     "new": "--size --fill --seed -o",
     "bench": f"{READING} {THREADS} --generations --runs --json --csv --markdown --plot",
-    "trace": f"{READING} {THREADS} -o -v",
+    "trace": f"{READING} {THREADS} {TILES} -o -v",
     "demo": "",
     "check": "--rule --edges --timeout --json",
     "measure": f"{READING} --rule --fill --seed --csv --plot",
@@ -36,11 +37,12 @@ MANUAL = {
 }
 SIGNATURES = {
     "Game": "cells, rule='B3/S23', edges='dead', *, slice_width=None, workers=None, schedule='static', "
-    "kernel='auto'",
+    "kernel='auto', partition=None, slice_height=None",
     "Game.run": "self, generations",
     "Game.prepare": "self, generations",
     "load": "path, *, format=None, pad=None, size=None, invert=False, max_cells=4294967296, rule=None, "
-    "edges=None, slice_width=None, workers=None, schedule='static', kernel='auto'",
+    "edges=None, slice_width=None, workers=None, schedule='static', kernel='auto', partition=None, "
+    "slice_height=None",
     "save": "game, path, *, format=None",
     "CA2D": "births, survivals, state=None, shape=(128, 128), fill=0.5, memory=256, rng=None",
     "CA2D.life": "shape=(128, 128), state=None, **kwargs",
@@ -64,8 +66,8 @@ def test_names():
     }
     assert (glife.stripes.__all__, glife.stripes.BOARD_SLICE_WIDTH) == (["BOARD_SLICE_WIDTH"], None)
     assert members(glife.Game([[1]])) == (
-        "cells close edges generation kernel population prepare rule run schedule shape slice_width stripes "
-        "tick workers"
+        "cells close edges generation kernel partition population prepare rule run schedule shape "
+        "slice_height slice_width stripes tick tiles workers"
     )
     assert members(glife.CA2D.life((2, 2))) == (
         "births evolve history life memory play population run shape state survivals"

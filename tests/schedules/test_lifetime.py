@@ -90,7 +90,7 @@ def test_memory_does_not_grow_with_the_generations(schedule):
 def test_separate_games_on_separate_threads():
     def play(k):
         cells = soup(60 + k, 20, seed=k)
-        game = Game(cells, slice_width=5, kernel=KERNELS[k % 3], schedule=SCHEDULES[k // 3])
+        game = Game(cells, slice_width=5, kernel=KERNELS[k % len(KERNELS)], schedule=SCHEDULES[k // 2])
         game.run(6)
         return np.array_equal(game.cells, evolve(cells, 6))
 

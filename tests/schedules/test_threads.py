@@ -1,7 +1,10 @@
 """The stripes run on real threads, the barrier holds, and no failure leaves a run hanging."""
 
+import ctypes
 import threading
 import time
+from collections import Counter
+from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -9,11 +12,13 @@ import pytest
 
 from glife import Game
 from glife.kernels import numpy as numpy_kernel
-from glife.kernels.jit import Compiled
+from glife.kernels.grids import Grids
+from glife.kernels.jit import Compiled, CompiledKernel, call
 from glife.rule import parse_rule
 from glife.schedules import compiled
 from glife.schedules.safety import SafeEngine
 from glife.stripes import Tile
+from glife.tuning import Settings
 
 from support import SCHEDULES, evolve, soup
 
@@ -43,13 +48,13 @@ def test_stripes_run_at_once_on_distinct_threads(schedule):
 
 
 def test_the_compiled_workers_are_the_executors_threads(monkeypatch):
-    code, threads = compiled.compile_worker(), set()
+    code, threads = compiled.compile_worker(True), set()
 
     def spy(*words):
         threads.add(threading.current_thread().name)
         code(*words)
 
-    monkeypatch.setattr(compiled, "compile_worker", lambda: spy)
+    monkeypatch.setattr(compiled, "compile_worker", lambda dealt: spy)
     three_stripes("static", "simd").run(2)
     assert threads == {"glife_0", "glife_1", "glife_2"}
 
@@ -86,7 +91,7 @@ def test_the_barrier_holds_fast_workers_back(schedule):
 def test_that_test_fails_without_the_barrier(schedule, monkeypatch):
     class NoBarrier(threading.Barrier):
         def wait(self):
-            if threading.current_thread().name == "glife_0":
+            if threading.current_thread().name == "glife_0" or schedule == "dynamic":
                 self._action()
 
     class NeverJoined(threading.Thread):
@@ -96,6 +101,7 @@ def test_that_test_fails_without_the_barrier(schedule, monkeypatch):
     if schedule == "pool":
         monkeypatch.setattr(SafeEngine, "wait", lambda engine, tasks: None)
     monkeypatch.setattr(import_module("glife.schedules.static"), "Barrier", NoBarrier)
+    monkeypatch.setattr(import_module("glife.schedules.dynamic"), "Barrier", NoBarrier)
     monkeypatch.setattr(import_module("glife.schedules.spawn"), "Thread", NeverJoined)
     assert not survives_a_slow_stripe(schedule)
 
@@ -104,22 +110,24 @@ def test_that_test_fails_without_the_barrier(schedule, monkeypatch):
 def test_the_compiled_barrier_holds_fast_workers_back(barrier, monkeypatch):
     if not barrier:
         monkeypatch.setattr(compiled, "barrier", lambda *_: None)
-    code = Compiled(compiled.worker)
+    code = Compiled(partial(compiled.worker, True))
 
     def late_start(*words):
         time.sleep(0.1 * (words[-1] == 1))
         code(*words)
 
-    monkeypatch.setattr(compiled, "compile_worker", lambda: late_start)
+    monkeypatch.setattr(compiled, "compile_worker", lambda dealt: late_start)
     game = three_stripes("static", "simd")
     game.run(6)
     assert np.array_equal(game.cells, evolve(soup(12, 12), 6)) == barrier
 
 
+@pytest.mark.parametrize("schedule", ["static", "cyclic", "dynamic"])
 @pytest.mark.parametrize("workers", [2, 3, 16])
-def test_the_compiled_barrier_over_many_generations(workers):
+def test_the_compiled_barrier_over_many_generations(workers, schedule):
     settings = {"rule": "B1357/S1357", "edges": "wrap", "kernel": "simd"}  # one wrong cell never heals
-    alone, team = (Game(soup(67, 71), workers=count, **settings) for count in (1, workers))
+    alone = Game(soup(67, 71), workers=1, **settings)
+    team = Game(soup(67, 71), workers=workers, schedule=schedule, **settings)
     alone.run(3001)
     team.run(3001)
     assert alone.population > 1000
@@ -148,7 +156,7 @@ def test_a_kernels_error_ends_the_run_at_a_whole_generation(schedule, error):
 
 @pytest.mark.parametrize("kernel", ["numpy", "simd"])
 @pytest.mark.parametrize(
-    ("schedule", "allowed"), [(s, n) for s in ("static", "spawn") for n in range(3)] + [("pool", 0)]
+    ("schedule", "allowed"), [(s, n) for s in SCHEDULES if s != "pool" for n in range(3)] + [("pool", 0)]
 )
 def test_a_thread_that_cannot_start_ends_the_run(schedule, allowed, kernel, monkeypatch):
     start, started = threading.Thread.start, []
@@ -168,3 +176,61 @@ def test_a_thread_that_cannot_start_ends_the_run(schedule, allowed, kernel, monk
     assert not any(thread.is_alive() for thread in started)
     game.run(5)
     assert np.array_equal(game.cells, evolve(soup(12, 12), 5))
+
+
+@pytest.fixture(params=["in Python", "compiled"])
+def who_computes(request):
+    """Run a schedule on 12 stripes, and list each call as (thread, stripe). Stripe 0 may be slow."""
+
+    def run(schedule, generations, slow=lambda calls: None):
+        calls = []
+
+        def note(stripe):
+            calls.append((threading.current_thread().name, stripe))
+            if stripe == 0:
+                slow(calls)
+
+        callback = ctypes.CFUNCTYPE(None, ctypes.c_int64)(note)
+        address = ctypes.cast(callback, ctypes.c_void_p).value
+        kernels = {
+            "in Python": lambda old, new, tile: note(tile.columns.start),
+            "compiled": CompiledKernel(
+                Compiled(lambda old, new, top, bottom, left, right: call(address, left))
+            ),
+        }
+        engine = Settings(1, 3, schedule).plan((1, 12), 0).engine(kernels[request.param], Grids(1, 12))
+        assert isinstance(engine.schedule, compiled.Twin) == (request.param == "compiled")
+        engine.run(generations)
+        engine.close()
+        return calls
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("schedule", "hands"),
+    [
+        ("static", [[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11]]),
+        ("cyclic", [[0, 3, 6, 9], [1, 4, 7, 10], [2, 5, 8, 11]]),
+    ],
+)
+def test_each_worker_keeps_the_hand_that_it_was_dealt(schedule, hands, who_computes):
+    calls = who_computes(schedule, 2)
+    found = [[stripe for thread, stripe in calls if thread == name] for name in dict(calls)]
+    assert sorted(found) == [hand * 2 for hand in hands]
+
+
+def test_dynamic_hands_out_each_tile_once_in_each_generation(who_computes):
+    stripes = [stripe for _, stripe in who_computes("dynamic", 200)]
+    assert np.array_equal(np.sort(np.reshape(stripes, (200, 12))), [range(12)] * 200)
+
+
+def test_under_dynamic_the_others_take_over_from_a_slow_worker(who_computes):
+    def until_the_rest_are_taken(calls):
+        deadline = time.monotonic() + 30
+        while len(calls) < 12 and time.monotonic() < deadline:
+            time.sleep(0.001)
+
+    calls = who_computes("dynamic", 1, until_the_rest_are_taken)
+    [slow] = [thread for thread, stripe in calls if stripe == 0]
+    assert Counter(thread for thread, _ in calls)[slow] == 1

@@ -84,3 +84,54 @@ def test_auto_knows_why_it_chose_one_worker(asked, cpus, reason, monkeypatch):
     monkeypatch.setattr(settings, "gil_is_on", lambda: True)
     why = settings.Settings(**asked).plan((32, 48), 1000, cpus=cpus).why_alone
     assert reason in why if reason else not why
+
+
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ({}, ("columns", 12, 5)),
+        ({"slice_height": 4}, ("rows", 4, 20)),
+        ({"slice_height": "auto"}, ("rows", 6, 20)),
+        ({"slice_height": 4, "slice_width": 7}, ("tiles", 4, 7)),
+        ({"partition": "rows", "slice_width": "auto"}, ("rows", 6, 20)),
+        ({"partition": "tiles"}, ("tiles", 6, 5)),
+        ({"partition": "tiles", "slice_width": "auto"}, ("tiles", 6, 10)),
+        ({"partition": "tiles", "slice_width": "auto", "workers": 3}, ("tiles", 4, 10)),
+        ({"partition": "rows", "schedule": "dynamic"}, ("rows", 1, 20)),
+        ({"slice_height": 99, "slice_width": 7, "kernel": "simd"}, ("tiles", 12, 7)),
+    ],
+)
+def test_the_sizes_choose_the_partition_and_the_partition_the_sizes(asked, expected, monkeypatch):
+    monkeypatch.setattr("glife.stripes.BOARD_SLICE_WIDTH", 5)
+    game = Game(soup(12, 20), **{"workers": 2} | asked)
+    assert (game.partition, game.slice_height, game.slice_width) == expected
+
+
+def test_tiles_are_listed_in_reading_order():
+    game = Game(soup(3, 5), slice_height=2, slice_width=3)
+    rows, columns = (range(2), range(2, 3)), [range(3), range(3, 5)]
+    assert [(tile.rows, tile.columns) for tile in game.tiles] == [(r, c) for r in rows for c in columns]
+    assert game.stripes == columns
+
+
+def test_a_kernel_that_cannot_take_a_height_is_refused_and_auto_takes_one_that_can():
+    with pytest.raises(ValueError, match=r"simd takes only .* height, 12; .* python, numpy, bytes"):
+        Game(soup(12, 20), kernel="simd", slice_height=4)
+    assert plan((4096, 4096), partition="rows")[0] == "bytes"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("shape", "asked", "words"),
+    [
+        ((1, 400_000), {"schedule": "spawn"}, "400,000 stripes take about 80 MB, and under spawn about 80 s"),
+        ((1, 4_000_000), {}, "4,000,000 stripes take about 800 MB"),
+        ((4096, 4096), {"slice_height": 1}, "16,777,216 tiles are more than the limit"),
+    ],
+)
+def test_a_vast_number_of_tiles_is_announced_or_refused_before_they_are_built(
+    shape, asked, words, monkeypatch
+):
+    monkeypatch.setattr("glife.tuning.plan.partition", None)
+    with pytest.raises((UserWarning, ValueError), match=words):
+        Game(np.zeros(shape, np.uint8), slice_width=1, **asked)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from glife.kernels.jit import Compiled, CompiledKernel
 from glife.kernels.simd.layout import BitGrids, Layout
-from glife.kernels.simd.sweeps import stripe
+from glife.kernels.simd.sweeps import streams, stripe
 from glife.rule import Rule
 
 
@@ -18,4 +18,4 @@ def compile_stripe(rule: Rule, layout: Layout) -> Compiled:
 
 def build(rule: Rule, wrap: bool, rows: int, cols: int) -> tuple[CompiledKernel, BitGrids]:
     layout = Layout(rows, cols, wrap)
-    return CompiledKernel(compile_stripe(rule, layout)), BitGrids(layout)
+    return CompiledKernel(compile_stripe(rule, layout), streams(layout)), BitGrids(layout)

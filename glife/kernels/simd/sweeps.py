@@ -38,6 +38,11 @@ def stripe(
             sweep.copy_column(layout.cols, 0)
 
 
+def streams(layout: Layout) -> bool:
+    """A plain store first reads its cache line. For a board beyond the cache, that is wasted traffic."""
+    return layout.rows * layout.cols > LAST_CACHE and layout.vectors >= 16
+
+
 class Three(NamedTuple):
     """A vector of cells, and its `Sum` with its two neighbours off the line."""
 
@@ -77,9 +82,9 @@ class Sweeper(NamedTuple):
                 self.prefetch(at)
                 self.advance(at, carried, (self.sideways(at + (k + 1) * LANES) for k in range(UNROLLED)))
             self.advance(top + looped * LANES, carried, rest(top, head, foot))
-            if not self.streams:
+            if not streams(self.layout):
                 self.write_ghost_rows(top)
-        if self.streams:  # reading a word that was just streamed would wait for the memory
+        if streams(self.layout):  # reading a word that was just streamed would wait for the memory
             for top in span(first, end, words):
                 self.write_ghost_rows(top)
 
@@ -121,7 +126,7 @@ class Sweeper(NamedTuple):
 
         `ahead` is lazy: each vector is read just before it is needed, or the registers would run out.
         """
-        store = self.new.stream if self.streams else self.new.__setitem__
+        store = self.new.stream if streams(self.layout) else self.new.__setitem__
         held = carried.get()
         before, here = Three(*held[:3]), Three(*held[3:])
         for k, after in enumerate(ahead):
@@ -144,16 +149,11 @@ class Sweeper(NamedTuple):
         shifted = head >> 1 | head << 63 if self.layout.wrap else head >> 1
         return head.mix(shifted, [1, 2, 3, 4])
 
-    @property
-    def streams(self) -> bool:
-        """A plain store first reads its cache line. For a board beyond the cache, that is wasted traffic."""
-        return self.layout.rows * self.layout.cols > LAST_CACHE and self.layout.vectors >= 16
-
     def prefetch(self, at: Value) -> None:
         if self.layout.rows * self.layout.cols > NEAR_CACHE:
             for word in range(AHEAD, AHEAD + UNROLLED * LANES, CACHE_LINE):
                 self.old.prefetch(at + (self.layout.words + word))
-                if not self.streams:
+                if not streams(self.layout):
                     self.new.prefetch(at + word)
 
     def write_ghost_rows(self, top: Value) -> None:

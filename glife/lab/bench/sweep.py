@@ -49,7 +49,7 @@ class Sweep:
             asked_for = Settings(kernel=name)
             chosen = asked_for.plan(shape, LONG_RUN).kernel.name
             self.kernels[one_line(chosen)] = asked_for.kernel if callable(asked_for.kernel) else chosen
-        schedule_names = schedule_names or list(SCHEDULES)
+        schedule_names = schedule_names or ["static", "pool", "spawn"]
         cols, cpus = shape[1], usable_cpus()
         ladder = {8**k for k in range(11) if 8**k < cols} | {-(-cols // cpus), cols}
         asked = [

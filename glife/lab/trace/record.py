@@ -69,6 +69,8 @@ class Trace(NamedTuple):
 def plan_to_show(board: Board, generations: int, slice_width: Any, workers: Any, **rest: Any) -> Plan:
     """Use several workers and stripes, even on a small board, so that there is something to see."""
     (rows, cols), width = board.cells.shape, slice_width or stripes.BOARD_SLICE_WIDTH
+    if rest.get("partition", "columns") != "columns":
+        raise UsageError("trace shows only columns")
     width = width or even_size(cols, max(STRIPES, workers if isinstance(workers, int) else 0))
     if workers is None and not SCHEDULES[rest["schedule"]].thread_per_tile:
         workers = min(WORKERS, -(-cols // width) if isinstance(width, int) else cols)
