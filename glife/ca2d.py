@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import operator
+import traceback
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,6 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from glife.cells import Cells, as_cells
+from glife.errors import Notice
+from glife.formats import Board
 from glife.game import Game
 from glife.kernels.numpy import advance
 from glife.rule import Rule
@@ -55,6 +60,8 @@ class CA2D:
     ) -> None:
         self.births, self.survivals = births, survivals
         if state is None:
+            if np.any((np.asarray(fill) < 0) | (np.asarray(fill) > 1)):
+                _warn(f"fill is a share from 0 to 1, so fill={fill} makes every cell the same; half is 0.5")
             state = (np.random.default_rng() if rng is None else rng).random(shape) < fill
         self._history = History()
         self.shape, self.memory = np.shape(state), memory
@@ -161,6 +168,17 @@ class CA2D:
     def __repr__(self) -> str:
         return f"CA2D({self._rule()}, shape={self.shape})"
 
+    def __copy__(self) -> CA2D:
+        """A copy goes its own way. It shares nothing that a step or an edit in place would change."""
+        twin = object.__new__(type(self))
+        own = ("_births", "_survivals", "_state", "_history")
+        vars(twin).update(vars(self), **{name: copy.copy(getattr(self, name)) for name in own})
+        return twin
+
+    def _board(self) -> Board:
+        """What `glife.save` writes."""
+        return Board(as_cells(self._state), str(self._rule()), "wrap")
+
     def _rule(self) -> Rule:
         return _rule_of(self._births.tobytes(), self._survivals.tobytes())  # they may be edited in place
 
@@ -188,7 +206,16 @@ def _nine_booleans(name: str, counts: ArrayLike) -> NDArray[np.bool]:
     matches = given.astype(float).reshape(-1, 1) == np.arange(9)
     if not matches.any(axis=1).all():
         raise ValueError(f"{name} are whole numbers from 0 to 8, not {counts!r}")
+    if len(matches) == 9 and not matches[:, 2:].any():
+        meant = np.flatnonzero(matches[:, 1]).tolist()
+        _warn(f"{name} is a list of counts, not a mask of nine 0s and 1s; for this mask, give {meant}")
     return np.asarray(matches.any(axis=0))
+
+
+def _warn(message: str) -> None:
+    """pyCA takes this in silence, and its scripts must keep running. The warning names the script's line."""
+    files = [frame.filename for frame in reversed(traceback.extract_stack())]
+    warnings.warn(message, Notice, stacklevel=next(n for n, file in enumerate(files, 1) if file != files[0]))
 
 
 @lru_cache(maxsize=64)
@@ -223,6 +250,12 @@ class History:
         self._known: deque[Cells] = deque()
         self._stretches: deque[Stretch] = deque()
         self._length = 0
+
+    def __copy__(self) -> History:
+        """The states themselves can be shared, since nobody changes them."""
+        twin = History()
+        twin._known, twin._stretches, twin._length = self._known.copy(), self._stretches.copy(), self._length
+        return twin
 
     def add(self, stretch: Stretch) -> None:
         self._stretches.append(stretch)

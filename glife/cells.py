@@ -16,7 +16,8 @@ def as_cells(values: object) -> Cells:
     if array.ndim != 2 or array.size == 0:
         raise ValueError(f"a board has rows and columns, at least one of each, not the shape {array.shape}")
     if array.dtype == bool:
-        array = array.view(np.uint8)
+        octets = array.view(np.uint8)
+        array = octets if octets.max() <= 1 else np.minimum(octets, 1)  # Pillow stores True as 255
     if array.dtype != np.uint8 or array.max() > 1:
         wrong = (array != 0) & (array != 1)
         if wrong.any():

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from typing_extensions import Self
 
+    from glife.ca2d import CA2D
+
 
 class Game:
     """A board and the threads that compute it. No choice of threads changes the answer.
@@ -246,6 +248,7 @@ def load(
     Raises `BoardError` if the file is no board, `OSError` if it cannot be read, and `ValueError` for a
     setting that cannot work. Warns if a pattern made for an endless plane is given no room.
     """
+    rule = None if rule is None else str(rule)
     board = read_board(
         path, format=format, pad=pad, size=size, invert=invert, max_cells=max_cells, rule=rule, edges=edges
     )
@@ -262,9 +265,10 @@ def load(
     )
 
 
-def save(game: Game, path: Path, *, format: str | None = None) -> None:
+def save(game: Game | CA2D | ArrayLike, path: Path, *, format: str | None = None) -> None:
     """Write the game's board as it is now.
 
+    - `game`: a `Game`, a `CA2D`, or any 2-D array-like of 0 and 1, which counts as Life with dead edges.
     - `path`: the file, or `"-"` for standard output. An existing file is replaced only once the new one
       is complete, and keeps its permissions.
     - `format`: `native`, `digits`, `csv`, `rle`, `cells`, `pbm`, `pgm`, `png` or `npy`. By default the
@@ -273,4 +277,10 @@ def save(game: Game, path: Path, *, format: str | None = None) -> None:
     Every format keeps the board's size and cells. Only `rle` also keeps the rule and the edges.
     Raises `ValueError` for a format that cannot be written, and `OSError` if the write fails.
     """
-    write_board(Board(game.cells, game.rule, game.edges), path, format)
+    write_board(_board_of(game), path, None if format is None else str(format))
+
+
+def _board_of(game: Any) -> Board:
+    if hasattr(game, "cells"):
+        return Board(game.cells, game.rule, game.edges)
+    return game._board() if hasattr(game, "_board") else Board(as_cells(game), "B3/S23", "dead")

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from glife import CA2D, Game, ca2d
+from glife import CA2D, Game, ca2d, load, save
 
 from support import cells_of, evolve, soup
 
@@ -135,7 +135,12 @@ def test_any_use_agrees_with_an_automaton_that_keeps_every_state(seed):
         elif action == "memory":
             automaton.memory = memory = rng.choice([2, 30, 256])
         elif action == "copy":
-            automaton = pickle.loads(pickle.dumps(copy.deepcopy(automaton)))
+            original = pickle.loads(pickle.dumps(copy.deepcopy(automaton)))
+            automaton = copy.copy(original)
+            original.state[:] ^= 1  # none of this may reach the copy
+            original.births[:] = original.survivals[:] = True
+            original.run(20)
+            original.history()
         past = past[max(0, len(past) - memory) :]
         if action == "read":
             assert np.array_equal(automaton.history(), np.reshape(past, (-1, *shape)))
@@ -206,3 +211,27 @@ def test_run_calls_the_evolve_of_a_subclass():
     life = Counting.life((8, 8))
     life.run(100)
     assert (life.calls, len(life.history())) == (100, 101)
+
+
+def test_a_mask_of_numbers_is_read_as_counts_with_a_warning():
+    with pytest.warns(UserWarning, match=r"survivals is a list of counts.* give \[2, 3\]") as caught:
+        automaton = CA2D([3], [0, 0, 1, 1, 0, 0, 0, 0, 0], shape=(2, 2))
+    assert (repr(automaton), caught[0].filename) == ("CA2D(B3/S01, shape=(2, 2))", __file__)
+
+
+@pytest.mark.parametrize(("fill", "population"), [(50, 16), (-1, 0)])
+def test_a_fill_that_is_no_share_runs_with_a_warning(fill, population):
+    with pytest.warns(UserWarning, match="from 0 to 1") as caught:
+        assert CA2D.life((4, 4), fill=fill).population == population
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_is_meant_as_it_stands_gets_no_warning():
+    assert repr(CA2D([0, 1], range(9), fill=1)) == "CA2D(B01/S012345678, shape=(128, 128))"
+
+
+def test_it_is_saved_with_its_rule_on_a_torus(tmp_path):
+    save(CA2D([3, 6], [2, 3], GLIDER), tmp_path / "a.rle")
+    game = load(tmp_path / "a.rle")
+    assert (game.cells.tolist(), game.rule, game.edges) == (GLIDER.tolist(), "B36/S23", "wrap")

@@ -68,3 +68,9 @@ def test_a_pickled_game_goes_on():
     game = pickle.loads(pickle.dumps(game))
     game.tick()
     assert (game.generation, str(game)) == (2, ".#.\n.#.\n.#.")
+
+
+def test_a_pickled_ca2d_goes_on():
+    blinker = pickle.loads((SAMPLES / "ca2d.pickle").read_bytes())
+    blinker.evolve()
+    assert blinker.history()[:, 2].sum(axis=1).tolist() == [3, 1] * 11 + [3]
