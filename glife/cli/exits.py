@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType, TracebackType
+from typing import Any
 
 from glife.errors import Notice, UsageError, one_line
 from glife.system.interrupts import ENDING
@@ -35,7 +36,7 @@ def guarded(command: Callable[[], int]) -> int:
         _prepare_output()
         with warnings.catch_warnings():
             warnings.simplefilter("default", Notice)
-            warnings.showwarning = lambda message, *_, **__: say(message)
+            warnings.showwarning = _show_warning
             try:
                 return command()
             finally:
@@ -72,6 +73,22 @@ def report(error: BaseException) -> int:
     else:
         raise error
     return 2 if isinstance(error, UsageError) else 1
+
+
+def _show_warning(message: object, category: type, filename: str, lineno: int, *_: Any, **__: Any) -> None:
+    """A warning from a student's kernel keeps its place. For one from deep in NumPy, that is their call."""
+    import traceback
+
+    stack = [
+        (frame.f_globals.get("__name__"), frame, line)
+        for frame, line in traceback.walk_stack(sys._getframe())
+    ]
+    if any(module == "glife.kernels.student" for module, _, _ in stack):
+        calls = [(frame.f_code.co_filename, line) for module, frame, line in stack if module == "<run_path>"]
+        if calls and filename.startswith(sys.modules["numpy"].__path__[0]):
+            filename, lineno = calls[0]
+        message = f"{filename}:{lineno}: {category.__name__}: {message}"
+    say(message)
 
 
 def _students_frames(error: BaseException) -> list[TracebackType | None]:

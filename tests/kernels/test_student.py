@@ -118,3 +118,10 @@ def test_the_check_quotes_the_error_of_a_thread_that_died(tmp_path):
     assert done.returncode == 1
     assert "AttributeError" in done.stdout
     assert "interpreter" in refusal(call("check", "--", "life.py", cwd=tmp_path), 2)
+
+
+@pytest.mark.parametrize("line", ["np.ones(1) / 0", "np.mean([])"])
+def test_a_warning_names_the_students_line(line, tmp_path):
+    (tmp_path / "mine.py").write_text(f"import numpy as np\ndef step(old, new, columns):\n    {line}\n")
+    done = call(1, BOARDS / "glider.txt", "--kernel", "mine.py:step", cwd=tmp_path)
+    assert (done.returncode, done.stderr.startswith("glife: mine.py:3: RuntimeWarning: ")) == (0, True)
