@@ -34,6 +34,7 @@ from glife.cli.options import (
 from glife.errors import UsageError
 from glife.tuning import Settings
 from glife.views import text
+from glife.views.export import check_apart
 from glife.views.watch import Viewer, watch
 
 EXAMPLES = """
@@ -89,6 +90,8 @@ def play(args: Namespace, host: Host) -> None:
     animations = choose_animations(args, gif) if host.leads else []
     if host.leads:
         boards.check_output(args)
+        # The last board may replace the seed, but a GIF may not.
+        check_apart([gif or args.output], gif and args.file, [args.kernel])
     if not host.start(settings):
         return
     with closing(host):

@@ -14,8 +14,7 @@ from glife.cli.options import add_rule_flags, add_thread_flags, positive, thread
 from glife.errors import UsageError
 from glife.lab.trace import page, perfetto, terminal
 from glife.lab.trace.record import plan_to_show, record
-from glife.system.files import check_writable
-from glife.views.export import write_text
+from glife.views.export import check_results, write_text
 from glife.views.text import speed_of
 
 EXAMPLES = """
@@ -43,7 +42,7 @@ def main(args: Namespace) -> int:
             raise UsageError(f"a trace's name must end in .html or .json, and {args.output} does not")
         if kind == ".html":
             page.check_length(args.generations)
-        check_writable(args.output)
+        check_results(args.file, [args.output], None, [args.kernel])
     board = boards.read(args)
     plan = plan_to_show(board, args.generations, **thread_settings(args))
     trace = record(board, plan, args.generations)
