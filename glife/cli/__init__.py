@@ -12,7 +12,7 @@ from glife.cli.launcher import launched
 from glife.errors import UsageError
 from glife.system.interrupts import postponed
 
-COMMANDS = ("new", "bench", "trace", "demo", "check", "measure")
+COMMANDS = ("new", "bench", "trace", "demo", "check", "grade", "measure")
 
 
 def main(argv: list[str] | None = None) -> int:

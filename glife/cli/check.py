@@ -1,44 +1,68 @@
 """Test a Life program in any language, and say why it is wrong.
 
-The program is called as COMMAND GENERATIONS FILE. It prints the seed and every
-generation, or only the last board, in . and # or in 0 and 1. --rule and --edges
-say what is right; they are not passed on. The exit status is 0 if the program
-is right, and 1 if not. This is no sandbox: the program runs with your rights.
+With no placeholder the program is called as COMMAND GENERATIONS FILE. It prints
+the seed and every generation, or only the last board, in any two marks. --rule
+and --edges say what is right; they are not passed on. The exit status is 0 if
+the program is right, and 1 if not. This is no sandbox: it runs with your rights.
 """
 
 import argparse
 
-from glife.cli.options import add_rule_flags, positive_float
-from glife.lab.check import TIMEOUT, check_command
-from glife.system.files import check_writable
-from glife.views.export import write_text
+from glife.cli.options import list_of, positive, positive_float
+from glife.cli.programs import add_program_flags, apply_course, program_of
+from glife.errors import UsageError
+from glife.lab.check import Demands, check_program
+from glife.lab.programs.program import PROGRAM_EDGES, TIMEOUT
+from glife.views.export import check_results, write_text
 
-EXAMPLES = """
+EXAMPLES = r"""
   glife check -- ./life
   glife check --edges wrap --rule highlife -- python3 life.py
-  glife check --timeout 20 --json result.json -- java Life
+  glife check --input '{grid:01}\n' --require-threads -- ./life {input} {output} {generations} {threads}
+  glife check --course lab9.toml --json result.json -- java Life
 """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_rule_flags(parser)
-    parser.add_argument(
-        "--timeout",
-        type=positive_float,
-        default=TIMEOUT,
-        metavar="S",
-        help="seconds that one run may take (default: %(default)g)",
-    )
+    add_check_flags(parser)
     parser.add_argument("--json", metavar="FILE", help="also write the verdict as JSON; - for only that")
-    parser.add_argument("program", nargs="+", metavar="COMMAND", help="the program and its flags, after --")
+    parser.add_argument("--gradescope", metavar="FILE", help="also write Gradescope's results.json")
+    parser.add_argument("program", nargs="*", metavar="COMMAND", help="the program and its flags, after --")
+
+
+def add_check_flags(parser: argparse.ArgumentParser) -> None:
+    add_program_flags(parser)
+    flag, counts = parser.add_argument_group("what is right").add_argument, list_of(positive)
+    flag("--rule", help="B3/S23 (the default) or any B/S rule; or life, highlife, seeds, daynight, ...")
+    flag(
+        "--edges",
+        choices=PROGRAM_EDGES,
+        help="dead (the default), wrap, or frozen for a border of dead cells",
+    )
+    flag("-j", "--workers", type=counts, metavar="LIST", help="values of {threads} (default: 1,2,3,4,7)")
+    flag("-w", "--slice-width", type=counts, metavar="LIST", help="values of {width} (default: 8,1,3,20)")
+    flag("--require-threads", action="store_true", help="fail a program that is right but serial")
+    flag("--timeout", type=positive_float, metavar="S", help=f"seconds for one run (default: {TIMEOUT:g})")
+
+
+def demands_of(args: argparse.Namespace) -> Demands:
+    return Demands(args.workers, args.slice_width, args.require_threads)
 
 
 def main(args: argparse.Namespace) -> int:
-    if args.json is not None:
-        check_writable(args.json)
-    report = check_command(args.program, rule=args.rule, edges=args.edges, timeout=args.timeout)
-    if args.json != "-":
-        print(report)
-    if args.json is not None:
-        write_text(args.json, report.as_json())
+    apply_course(args)
+    program = program_of(args, args.program)
+    check_results(args.course, [args.json, args.gradescope], None)
+    report = check_program(program, demands_of(args))
+    finding = report.verdict.finding
+    unstarted = finding if finding and finding.cause == "does-not-start" else None
+    try:
+        if "-" not in (args.json, args.gradescope) and not unstarted:
+            print(report, flush=True)
+    finally:  # a closed pipe must not cost the user the files
+        for path, text in ((args.json, report.as_json), (args.gradescope, report.as_gradescope)):
+            if path is not None:
+                write_text(path, text())
+    if unstarted:
+        raise UsageError(unstarted.evidence)
     return 0 if report.verdict.passed else 1

@@ -26,7 +26,13 @@ class Parser(ArgumentParser):
         )
 
     def parse(self, argv: list[str]) -> Namespace:
-        """Flags may stand anywhere. What follows `--` is never a flag."""
+        """Flags may stand anywhere. What follows `--` is never a flag.
+
+        A parser with a default for `after_dashes` gets those words there, apart from its other arguments.
+        """
+        if "--" in argv and self.get_default("after_dashes") is not None:
+            dashes = argv.index("--")
+            return self.parse_intermixed_args(argv[:dashes], Namespace(after_dashes=argv[dashes + 1 :]))
         return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
 
     def error(self, message: str) -> NoReturn:

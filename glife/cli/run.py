@@ -13,6 +13,7 @@ other commands (each has its own --help):
   glife trace     show which thread computed which stripe, and when
   glife demo      replay a classic threading mistake and its cure
   glife check     test your own Life program
+  glife grade     build and check a folder of hand-ins
   glife measure   compare rules by population and information"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace

@@ -1,6 +1,5 @@
-"""A student's own kernel, and the lab's two programs."""
+"""A student's own kernel."""
 
-import json
 import pickle
 import sys
 
@@ -10,7 +9,7 @@ import pytest
 from glife import Game
 from glife.errors import Notice
 
-from support import BOARDS, ROOT, SCHEDULES, call, evolve, refusal, run, soup
+from support import BOARDS, ROOT, SCHEDULES, call, evolve, refusal, soup
 
 LAB = ROOT / "docs/lab"
 
@@ -88,19 +87,6 @@ def test_a_kernel_of_the_wrong_form_gets_one_line(source, status, words, tmp_pat
     assert words in refusal(run_kernel(tmp_path, source), status)
 
 
-@pytest.mark.parametrize(
-    ("program", "change", "cause"),
-    [
-        ("solution.py", ("", ""), None),
-        ("starter.py", ("barrier = Barrier(", "barrier = threading.Barrier("), "remainder"),
-    ],
-)
-def test_the_check_judges_the_labs_programs(program, change, cause, tmp_path):
-    (tmp_path / program).write_text((LAB / program).read_text().replace(*change))
-    run("check", "--json", "verdict.json", "--", sys.executable, program, cwd=tmp_path)
-    assert json.loads((tmp_path / "verdict.json").read_text())["cause"] == cause
-
-
 def test_it_may_import_a_file_beside_it(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     (tmp_path / "lab_neighbour.py").write_text((LAB / "kernel.py").read_text())
@@ -108,16 +94,6 @@ def test_it_may_import_a_file_beside_it(tmp_path, monkeypatch):
     game = Game(soup(5, 5), kernel=f"{tmp_path}/mine.py:step")
     game.tick()
     assert np.array_equal(game.cells, evolve(soup(5, 5)))
-
-
-def test_the_check_quotes_the_error_of_a_thread_that_died(tmp_path):
-    (tmp_path / "life.py").write_text(
-        (LAB / "solution.py").read_text().replace("self.arrived += 1", "self.count += 1")
-    )
-    done = run("check", "--", sys.executable, "life.py", cwd=tmp_path)
-    assert done.returncode == 1
-    assert "AttributeError" in done.stdout
-    assert "interpreter" in refusal(call("check", "--", "life.py", cwd=tmp_path), 2)
 
 
 @pytest.mark.parametrize("line", ["np.ones(1) / 0", "np.mean([])"])

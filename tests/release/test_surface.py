@@ -15,13 +15,16 @@ from support import ROOT, section
 READING = "--format --pad --size --invert --max-cells"
 THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
 TILES = "--partition --slice-height"
+PROGRAM = "--course --input --input-file --stdin --output --output-file --square --min-side --max-side"
+CHECKING = f"{PROGRAM} --rule --edges --timeout -j --workers -w --slice-width --require-threads"
 FLAGS = {
     "run": f"{READING} {THREADS} {TILES} -v --version --print --every --play --fps -o --to --mpi --halo",
     "new": "--size --fill --seed -o",
     "bench": f"{READING} {THREADS} --generations --runs --json --csv --markdown --plot",
     "trace": f"{READING} {THREADS} {TILES} -o -v",
     "demo": "",
-    "check": "--rule --edges --timeout --json",
+    "check": f"{CHECKING} --json --gradescope",
+    "grade": f"{CHECKING} --build --csv --feedback",
     "measure": f"{READING} --rule --fill --seed --csv --plot",
 }
 # Where each command's flags are described. Its own part of the manual comes first, and links to the others.
@@ -32,7 +35,8 @@ MANUAL = {
     "bench": ["bench.md#", READING_PART],
     "trace": ["trace.md#glife-trace", READING_PART, GAME_PART, "commands.md#the-threads"],
     "demo": ["trace.md#classic-mistakes-glife-demo"],
-    "check": ["check.md#"],
+    "check": ["check.md#", "programs.md#flags"],
+    "grade": ["grade.md#", "check.md#", "programs.md#flags"],
     "measure": ["automata.md#compare-rules", READING_PART],
 }
 SIGNATURES = {

@@ -1,22 +1,22 @@
 """The boards that a program is tried on. They are the same every time."""
 
-import io
 from typing import TypeAlias
 
 import numpy as np
 
 from glife.cells import Cells, draw
-from glife.formats import Board, native
 
 Shape: TypeAlias = tuple[int, ...]
 
 # Prime sides leave a remainder under every even split.
+FIRST = (11, 11)
 PLAIN = (59, 71)
 WIDE = (23, 523)
 TALL = (263, 19)
 LARGE = (101, 127)  # enough work for threads to overlap
 
 ROOMY = 10  # on a board with a shorter side, edges, seams and the inside cannot be told apart
+LONG_RUN = 20_000  # generations, if the program is quick enough; a faulty barrier seldom fails sooner
 
 
 def soup(shape: Shape, fill: float = 0.4, seed: int = 0) -> Cells:
@@ -47,15 +47,60 @@ def suite(lap: int = 0) -> list[tuple[Cells, int]]:
         (np.ones((2, 3), np.uint8), 3),
         (np.ones((1, 1), np.uint8), 1),
         (np.zeros((5, 7), np.uint8), 3),
+        (fading(settles=lap % 2 == 1), 12),
+        (blinkers(), LONG_RUN),
     ]
+
+
+def fading(settles: bool) -> Cells:
+    """Under Life's rule a diagonal dies out from its ends, first in some stripes and then in all."""
+    cells = np.pad(np.eye(9, dtype=np.uint8), 2)
+    cells[1:3, -3:-1] = settles  # a block
+    return cells
+
+
+def blinkers() -> Cells:
+    """They never settle, and one that a late thread spoils stays spoilt."""
+    cells = np.zeros((9, 9), np.uint8)
+    cells[np.ix_([2, 6], [1, 2, 3, 5, 6, 7])] = 1
+    return cells
+
+
+def allowed_shape(shape: Shape, least: int, most: int | None, square: bool) -> Shape:
+    """The nearest shape within limits. Sides that must change become different primes, if they can."""
+    rows, cols = (shape[0], shape[0]) if square else shape
+    if min(rows, cols) < least:
+        roomy = min(rows, cols) >= ROOMY
+        primes = [
+            side for side in range(least, min(least + 100, (most or least + 100) + 1)) if is_prime(side)
+        ]
+        low, high = [*primes, least, least][:2] if roomy else (least, least)
+        rows, cols = rows if rows >= least else low, cols if cols >= least else high
+    if most and max(rows, cols) > most:
+        primes = [side for side in range(most, max(least - 1, most // 2), -1) if is_prime(side)]
+        high, low = [*primes, most, most][:2]
+        rows, cols = rows if rows <= most else low if rows < cols else high, cols if cols <= most else high
+        cols = low if rows == cols and shape[0] > shape[1] else cols
+    return (rows, rows) if square else (rows, cols)
+
+
+def is_prime(number: int) -> bool:
+    return number > 1 and all(number % factor for factor in range(2, int(number**0.5) + 1))
+
+
+def smaller_shape(shape: Shape, factor: float = 0.8) -> Shape:
+    """Odd sides, none of which is made shorter than the first run's."""
+    return tuple(min(side, max(int(side * factor) | 1, FIRST[0])) for side in shape)
+
+
+def resized(board: Cells, shape: Shape) -> Cells:
+    """Lines are dropped from the middle, so that the edges stay as they are. More are made by repeating."""
+    for axis, side in enumerate(shape):
+        lines = np.arange(side)
+        lines[(side + 1) // 2 :] += max(0, board.shape[axis] - side)
+        board = board.take(lines, axis, mode="wrap")
+    return board
 
 
 def rows_of(cells: Cells) -> list[str]:
     return b"".join(draw(cells)).decode().split()
-
-
-def board_file(cells: Cells) -> bytes:
-    """The native format, exactly as the C original reads it."""
-    file = io.BytesIO()
-    native.write(Board(cells), file)
-    return file.getvalue()

@@ -6,9 +6,11 @@ import numpy as np
 
 from glife.lab.check import run_causes, tick_causes
 from glife.lab.check.boards import PLAIN, ROOMY, TALL, WIDE, Shape, soup
+from glife.lab.check.count_causes import diagnose_count
+from glife.lab.check.examiner import Examiner, TooManyTimeouts
 from glife.lab.check.shrink import earliest
 from glife.lab.check.survey import COLUMNS, DIRECTIONS, ROWS, Survey, decided_by, size, take_survey
-from glife.lab.check.trial import Examiner, Finding, Trial
+from glife.lab.check.trial import Finding, Trial
 
 # The order matters: a remainder of one column looks like a skipped border, and that like a wrong edge.
 TICK_CAUSES = (
@@ -23,13 +25,35 @@ TICK_CAUSES = (
 )
 
 
+# These need only the failure itself, or a few runs like it.
+RUN_CAUSES = (run_causes.off_by_one, run_causes.extra_generations, run_causes.transposed)
+LATEST_SURVEY = 500  # generations
+SMALLEST_SURVEY = 7  # a shorter side has no inside
+
+
 def diagnose(examiner: Examiner, failure: Trial) -> Finding:
+    if failure.answer.fault == "race":  # ThreadSanitizer has said so
+        return Finding("race", failure.answer.detail)
+    try:
+        return find_cause(examiner, failure)
+    except TooManyTimeouts:
+        evidence = f"It fails on a {size(failure.board.shape)} board, and further runs did not end in time."
+        if fault := failure.answer.fault:
+            return Finding(fault, failure.answer.detail).adding(evidence)
+        return Finding("unknown", evidence)
+
+
+def find_cause(examiner: Examiner, failure: Trial) -> Finding:
     if race := run_causes.race(examiner, failure):
         return behind_race(examiner, failure) or race
-    if finding := run_causes.off_by_one(examiner, failure) or run_causes.transposed(examiner, failure):
-        return finding
+    for run_cause in RUN_CAUSES:
+        if finding := run_cause(examiner, failure):
+            return finding
     if fault := failure.answer.fault:
-        return run_causes.remainder_not_printed(examiner, failure) or Finding(fault, failure.answer.detail)
+        finding = run_causes.remainder_not_printed(examiner, failure)
+        return finding or run_causes.size_refused(examiner, failure) or Finding(fault, failure.answer.detail)
+    if failure.miscounted:
+        return diagnose_count(examiner, failure)
 
     seen = []
     for survey in surveys(examiner, failure):
@@ -46,7 +70,7 @@ def behind_race(examiner: Examiner, failure: Trial) -> Finding | None:
         return None
     if finding := run_causes.transposed(examiner, failure):
         return finding
-    survey = None if failure.answer.fault else next(surveys(examiner, failure), None)
+    survey = None if failure.answer.fault or failure.miscounted else next(surveys(examiner, failure), None)
     if not survey:
         return None
     if survey.only_near_edges(1):
@@ -61,9 +85,8 @@ def surveys(examiner: Examiner, failure: Trial) -> Iterator[Survey]:
     survey = first_wrong_tick(examiner, failure)
     if not survey:
         return
-    longer = {
-        axis: shape for axis, shape in ((COLUMNS, WIDE), (ROWS, TALL)) if shape[axis] > survey.shape[axis]
-    }
+    sized = {COLUMNS: examiner.fit(WIDE, survey.generation), ROWS: examiner.fit(TALL, survey.generation)}
+    longer = {axis: shape for axis, shape in sized.items() if shape[axis] > survey.shape[axis]}
 
     def others(shapes: Iterable[Shape]) -> Iterator[Survey]:
         return filter(None, (take_survey(examiner, shape, survey.generation) for shape in shapes))
@@ -80,11 +103,13 @@ def surveys(examiner: Examiner, failure: Trial) -> Iterator[Survey]:
 
 def first_wrong_tick(examiner: Examiner, failure: Trial) -> Survey | None:
     """A mistake in swapping or refreshing the grids spares generation 1, and a few mistakes start later."""
-    shape = failure.board.shape if min(failure.board.shape) >= ROOMY else PLAIN
+    shape = failure.board.shape if min(failure.board.shape) >= ROOMY else examiner.fit(PLAIN)
+    if min(shape) < SMALLEST_SURVEY:
+        return None
     if survey := take_survey(examiner, shape, 1) or take_survey(examiner, shape, 2):
         return survey
     generation = earliest(examiner, failure).generations
-    return take_survey(examiner, shape, generation) if generation > 2 else None
+    return take_survey(examiner, shape, generation) if 2 < generation <= LATEST_SURVEY else None
 
 
 def wrong_inside(examiner: Examiner, shape: Shape, generation: int) -> bool:
@@ -120,4 +145,6 @@ def describe(survey: Survey) -> str:
 def describe_rare(failure: Trial) -> str:
     if failure.wrong_cell and failure.wrong_cell.generation == 0:
         return "The seed is printed wrong, before anything is computed."
+    if failure.generations > LATEST_SURVEY:
+        return f"It fails in a run of {failure.generations} generations, but computes short runs rightly."
     return f"It fails on one {size(failure.board.shape)} board, but computes ordinary soups rightly."

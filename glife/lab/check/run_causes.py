@@ -1,10 +1,15 @@
 """Mistakes that show in whole runs. Each function looks at a failure, and names its cause or returns None."""
 
+import math
+
 import numpy as np
 
-from glife.lab.check.boards import LARGE, ROOMY, soup
+from glife.errors import counted
+from glife.lab.check.boards import LARGE, ROOMY, Shape, soup
+from glife.lab.check.examiner import Examiner
 from glife.lab.check.survey import size
-from glife.lab.check.trial import Examiner, Finding, Trial, disagree, history
+from glife.lab.check.trial import Finding, Trial, disagree, history
+from glife.lab.programs.symptoms import refused
 
 REPEATS = 20  # of the failing run
 REPEAT_SECONDS = 1.0
@@ -23,7 +28,9 @@ def race(examiner: Examiner, failure: Trial) -> Finding | None:
         return False
 
     # On a small board each thread may finish before the next starts, and so go wrong the same way each time.
-    if differs(failure, REPEATS) or differs(failure := examiner.run(soup(LARGE), 5), REPEATS // 4):
+    if differs(failure, REPEATS) or differs(
+        failure := examiner.run(soup(examiner.fit(LARGE, 5)), 5), REPEATS // 4
+    ):
         board = f"{size(failure.board.shape)} board"
         return Finding("race", f"Two runs on the same {board} gave different answers.")
     return None
@@ -31,7 +38,7 @@ def race(examiner: Examiner, failure: Trial) -> Finding | None:
 
 def off_by_one(examiner: Examiner, failure: Trial) -> Finding | None:
     """One board too few or too many, or boards that are right for the generation before or after."""
-    right = history(failure.board, failure.generations + 1, examiner.rule, examiner.wrap)
+    right = history(failure.board, failure.generations + 1, examiner.rule, examiner.edges)
     if failure.answer.fault:
         if not failure.printed or abs(len(failure.printed) - len(failure.expected)) != 1:
             return None
@@ -48,7 +55,26 @@ def off_by_one(examiner: Examiner, failure: Trial) -> Finding | None:
             slips.append(f"Where generation {generation} belongs, it prints generation {matches[0]}.")
     # On a tiny board, a mistake of any kind may happen to look like this.
     telling = min(failure.board.shape) >= ROOMY
-    return Finding("off-by-one", slips[0]) if telling else None
+    return Finding("off-by-one", slips[0]) if telling and slips else None
+
+
+def extra_generations(examiner: Examiner, failure: Trial) -> Finding | None:
+    """The last board is right, but for a generation later than the next."""
+    asked = failure.generations
+    if (
+        not failure.printed
+        or not failure.printed[-1].any()
+        or min(failure.board.shape) < ROOMY
+        or asked > 100
+    ):
+        return None
+    right = history(failure.board, asked * max(64, examiner.threads or 0), examiner.rule, examiner.edges)
+    found = next((n for n, board in enumerate(right) if np.array_equal(board, failure.printed[-1])), 0)
+    if found <= asked + 1:
+        return None
+    times = f", which is {found // asked} times as many" if found % asked == 0 else ""
+    evidence = f"Asked for {counted(asked, 'generation')}, it prints generation {found}{times}."
+    return Finding("extra-generations", evidence)
 
 
 def transposed(examiner: Examiner, failure: Trial) -> Finding | None:
@@ -69,8 +95,30 @@ def transposed(examiner: Examiner, failure: Trial) -> Finding | None:
     if mirrored:
         return Finding("transposed", "On a square board it prints the right rows as columns.")
     squares = " and ".join(size((side, side)) for side in shape)
-    evidence = f"It is right on {squares} boards, but not on {size(shape)}. {failure.answer.detail}"
-    return Finding("transposed", evidence.strip())
+    if declines(failure):
+        evidence = f"It is right on {squares} boards, but refuses other boards, such as {size(shape)}."
+        advice = "If the assignment has square boards only, say so with --square."
+        return Finding(failure.answer.fault or "crash", evidence).adding(failure.answer.detail, advice)
+    evidence = f"It is right on {squares} boards, but not on {size(shape)}."
+    return Finding("transposed", evidence).adding(failure.answer.detail)
+
+
+def declines(failure: Trial) -> bool:
+    """Whether the program ended of its own accord, with a few words in place of a board."""
+    outcome = failure.answer.outcome
+    said = len(outcome.stdout) + len(outcome.stderr)
+    return bool(failure.answer.fault) and not failure.answered and refused(outcome) and 0 < said < 1000
+
+
+def size_refused(examiner: Examiner, failure: Trial) -> Finding | None:
+    """A program that takes other boards may be keeping to its assignment's limits."""
+    sizes = [run.cells for run in examiner.pace.runs]
+    if not sizes or not declines(failure):
+        return None
+    shape = failure.board.shape
+    flag = "--min-side" if min(shape) < ROOMY or failure.board.size < min(sizes) else "--max-side"
+    advice = f"If the assignment has no {size(shape)} boards, say so with {flag}."
+    return Finding(failure.answer.fault or "crash", failure.answer.detail).adding(advice)
 
 
 def right_or_mirrored(square: Trial) -> bool:
@@ -89,9 +137,39 @@ def remainder_not_printed(examiner: Examiner, failure: Trial) -> Finding | None:
     tick = examiner.run(failure.board, 1)
     if tick.answer.fault != "bad-output" or tick.printed:
         return None
-    even = tuple(side + -side % 240 for side in shape)  # 240 divides by 2 to 6, 8, 10, 12 and 16
-    if not examiner.run(soup(even), 1).passed:
+    even = even_shape(examiner, shape, 240)  # 240 divides by 2 to 6, 8, 10, 12 and 16
+    if not right_on(examiner, even, 1, soups=1):
         return None
     return Finding(
         "remainder", f"{tick.answer.detail} On a {size(even)} board, which splits evenly, it is right."
     )
+
+
+def remainder_by_size(examiner: Examiner, failure: Trial) -> Finding | None:
+    """Where the wrong cells cannot be seen: it is right if, and only if, the board splits evenly."""
+    shape, generations = failure.board.shape, min(failure.generations, 4)
+    even = even_shape(examiner, shape, 24)
+    uneven = tuple(side - 1 for side in even)
+    if not right_on(examiner, even, generations, 4) or not examiner.allows(uneven):
+        return None
+    if any(examiner.run(soup(uneven, seed=seed), generations).passed for seed in (0, 2)):
+        return None
+    evidence = f"It is right on a {size(even)} board, which splits evenly, but not on {size(uneven)}."
+    return Finding("remainder", evidence)
+
+
+def even_shape(examiner: Examiner, shape: Shape, unit: int) -> Shape:
+    """A shape near this one that divides by the number of threads or, if that is unknown, by the unit."""
+    unit = (
+        math.lcm(examiner.threads or 1, examiner.width or 1) if examiner.threads or examiner.width else unit
+    )
+    most = examiner.program.max_side or math.inf
+    unit = unit if unit <= most else math.gcd(unit, 12)
+    border = 2 * (examiner.edges == "frozen")
+    sides = (side + (border - side) % unit for side in examiner.allowed(shape))
+    return tuple(side if side <= most else side - unit for side in sides)
+
+
+def right_on(examiner: Examiner, shape: Shape, generations: int, soups: int = 2) -> bool:
+    runs = (examiner.run(soup(shape, seed=seed), generations) for seed in range(soups))
+    return examiner.allows(shape) and all(trial.passed for trial in runs)

@@ -1,39 +1,45 @@
 """Save the failing board where the student will find it, and never over another file."""
 
+import os
 import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from glife.cells import Cells
 from glife.errors import notice
-from glife.lab.check.boards import board_file
+from glife.lab.programs import Case, Program
+from glife.lab.programs.call import Call
 
 
-def save_board(board: Cells) -> Path | None:
+def save_case(program: Program, case: Case) -> Call | None:
     """Write to the working folder, or else to a temporary one. No failure here may cost the verdict."""
     try:
-        return write_new(Path(), board)
+        return write_new(program, case, Path())
     except OSError as error:
         notice(f"cannot save the failing board in this folder ({error.strerror}); trying a temporary one")
     try:
-        return write_new(Path(tempfile.mkdtemp(prefix="glife-")), board)
+        folder = Path(tempfile.mkdtemp(prefix="glife-"))
+        return write_new(program, case, folder, folder)
     except OSError as error:
         notice(f"the failing board is not saved: {error.strerror}")
         return None
 
 
-def write_new(folder: Path, board: Cells) -> Path:
+def write_new(program: Program, case: Case, folder: Path, shown_as: Path | None = None) -> Call:
+    """Write a call's files into a folder. Unless that is shown, they are named as if beside the program."""
     numbers = count(1)
     while True:
-        path = folder / f"failing-board-{next(numbers)}.txt"
-        try:
-            file = path.open("xb")  # fails if the name is taken, even by another check running at this moment
-        except FileExistsError:
+        name = f"failing-board-{next(numbers)}"
+        call = program.call(case, shown_as / name) if shown_as else program.call(case, Path(name), os.pardir)
+        if any(os.path.lexists(folder / path) for path in call.files):
             continue
         try:
-            with file:
-                file.write(board_file(board))
+            call.write(folder)
+        except FileExistsError:  # another check, running at this moment, has taken the name
+            continue
         except BaseException:
-            path.unlink()
+            for path in call.files:
+                with suppress(OSError):
+                    (folder / path).unlink()
             raise
-        return path
+        return call

@@ -2,11 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from glife.cells import Cells
-from glife.lab.check.trial import Examiner, Hung, Trial
+from glife.lab.check.examiner import Examiner, TooManyTimeouts
+from glife.lab.check.trial import Trial
 
 MOST_RUNS = 400
 
@@ -17,28 +19,30 @@ def shrink(examiner: Examiner, failure: Trial, deadline: float, times: int = 1) 
     tried = set()
 
     def smaller() -> Trial | None:
-        for board, generations in candidates(failure):
+        for board, generations in candidates(failure, examiner):
             if examiner.seconds > deadline or examiner.runs >= last_run:
                 return None
-            if (key := (board.shape, board.tobytes(), generations)) not in tried:
+            if (key := (board.shape, board.tobytes(), generations)) not in tried and examiner.allows(
+                board.shape
+            ):
                 tried.add(key)
                 if all(alike(trial := examiner.run(board, generations), failure) for _ in range(times)):
                     return trial
         return None
 
-    try:
+    examiner.timeouts = 0
+    with suppress(TooManyTimeouts):
         if failure.wrong_cell and times == 1:
             failure = earliest(examiner, failure)
         while trial := smaller():
             failure = trial
-    except Hung as hung:
-        return hung.trial if alike(hung.trial, failure) else failure
     return failure
 
 
 def alike(trial: Trial, failure: Trial) -> bool:
-    """Whether the trial fails in the same way. A wrong cell must not be traded for a crash."""
-    return not trial.passed and trial.answer.fault == failure.answer.fault
+    """Whether the trial fails in the same way. One kind of crash must not be traded for another."""
+    one, other = ((run.answer.fault, run.answer.outcome.status, run.answered) for run in (trial, failure))
+    return not trial.passed and one == other
 
 
 def earliest(examiner: Examiner, failure: Trial) -> Trial:
@@ -57,12 +61,17 @@ def earliest(examiner: Examiner, failure: Trial) -> Trial:
     return failures[min(failures)]
 
 
-def candidates(failure: Trial) -> Iterator[tuple[Cells, int]]:
+def candidates(failure: Trial, examiner: Examiner) -> Iterator[tuple[Cells, int]]:
     """Smaller inputs, the boldest first, since a program that starts slowly allows only a few runs."""
     board, generations, cell = failure.board, failure.generations, failure.wrong_cell
     row, col = (cell.row, cell.column) if cell else (0, 0)
     for reach in (1, 2, 4):
-        window = board[max(row - reach, 0) : row + reach + 1, max(col - reach, 0) : col + reach + 1]
+        top, left = max(row - reach, 0), max(col - reach, 0)
+        window = board[top : row + reach + 1, left : col + reach + 1]
+        if not examiner.allows(window.shape):
+            rows, cols = examiner.allowed((max(window.shape),) * 2)
+            top, left = max(0, min(top, board.shape[0] - rows)), max(0, min(left, board.shape[1] - cols))
+            window = board[top : top + rows, left : left + cols]
         if window.size < board.size:
             yield window, generations if cell else 1
     if generations > 1:
@@ -74,7 +83,8 @@ def candidates(failure: Trial) -> Iterator[tuple[Cells, int]]:
         for axis, length in enumerate(board.shape):
             for lines in pieces(np.arange(length), parts):
                 if len(lines) < length:
-                    yield np.delete(board, lines, axis), generations
+                    rest = np.delete(board, lines, axis)
+                    yield np.delete(rest, lines, 1 - axis) if examiner.program.square else rest, generations
     for parts in (1, 2, 4, 8, 16):
         for cells in pieces(live, parts):
             emptier = board.copy()

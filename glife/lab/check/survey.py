@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from glife.cells import Cells
 from glife.lab.check.boards import Shape, soup
-from glife.lab.check.trial import Examiner, Trial
+from glife.lab.check.examiner import Examiner
+from glife.lab.check.trial import Trial
 from glife.rule import Rule
 
 Mask: TypeAlias = NDArray[np.bool_]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from glife.cells import Cells
-from glife.lab.check.boards import Shape, soup
+from glife.lab.check.examiner import Examiner
+from glife.lab.check.run_causes import even_shape, right_on
 from glife.lab.check.survey import (
     COLUMNS,
     DIRECTIONS,
@@ -19,7 +20,8 @@ from glife.lab.check.survey import (
     neighbours,
     size,
 )
-from glife.lab.check.trial import Examiner, Finding, history
+from glife.lab.check.trial import Finding, history
+from glife.lab.programs.program import PROGRAM_EDGES
 from glife.rule import Rule
 
 
@@ -42,7 +44,7 @@ def wrong_rule(examiner: Examiner, survey: Survey) -> Finding | None:
 
     # One tick cannot tell a rule from, say, a board that is printed inverted. Three can.
     later = examiner.run(survey.seeds[0], 3)
-    replays = (history(later.board, 3, rule, wrap)[-1] for wrap in (False, True))
+    replays = (history(later.board, 3, rule, edges)[-1] for edges in PROGRAM_EDGES)
     if later.answer.fault or not any(np.array_equal(later.printed[-1], replay) for replay in replays):
         return None
     if rule == Rule(examiner.rule.born, frozenset(count - 1 for count in examiner.rule.survive if count > 0)):
@@ -57,7 +59,9 @@ def remainder(examiner: Examiner, survey: Survey) -> Finding | None:
     """Some lines are never computed, and a board without that many lines comes out right."""
     skipped = [survey.skipped_lines(axis) | last_band(survey, axis) for axis in (ROWS, COLUMNS)]
     even = tuple(int((~lines).sum()) for lines in skipped)
-    if even == survey.shape or min(even) == 0 or not right_on(examiner, even, survey.generation):
+    if examiner.program.square:
+        even = (min(even),) * 2
+    if even == survey.shape or not right_on(examiner, even, survey.generation):
         return None
     lines = " and ".join(name_lines(axis, lines) for axis, lines in enumerate(skipped) if lines.any())
     evidence = f"On a {size(survey.shape)} board it never computes {lines}."
@@ -80,15 +84,11 @@ def scattered(survey: Survey, wrong_lines: Mask) -> bool:
 def remainder_of_cells(examiner: Examiner, survey: Survey) -> Finding | None:
     """The cells were shared out as one long row, and the last few were left over."""
     left_over = survey.places.size - int(survey.places.argmax())
-    even = (48, 60)
+    even = even_shape(examiner, (48, 60), 12)
     if left_over >= 64 or not right_on(examiner, even, survey.generation, soups=6):
         return None
     evidence = f"On a {size(survey.shape)} board only the very last cells are wrong."
     return Finding("remainder", f"{evidence} On a {size(even)} board, which splits evenly, it is right.")
-
-
-def right_on(examiner: Examiner, shape: Shape, generations: int, soups: int = 2) -> bool:
-    return all(examiner.run(soup(shape, seed=seed), generations).passed for seed in range(soups))
 
 
 def border_skipped(examiner: Examiner, survey: Survey) -> Finding | None:
@@ -110,13 +110,17 @@ def wrong_edges(examiner: Examiner, survey: Survey) -> Finding | None:
         if np.moveaxis(survey.places, axis, 0)[end, 2:-2].sum() > 1
     ]
     where = f"Only cells at the edges ({', '.join(sides) or 'the corners'}) are wrong."
-    if not examiner.wrap and sees_far_side(examiner, survey):
+    if examiner.edges == "frozen" and not survey.wrong[INSIDE].any():
+        return Finding(
+            "wrong-edges", f"{where} They come to life, though the outermost cells must stay dead."
+        )
+    if examiner.edges != "wrap" and sees_far_side(examiner, survey):
         return Finding("wrong-edges", f"{where} They change when cells on the far side of the board do.")
 
     counts = neighbours(survey.before)
     beyond = 8 - neighbours(np.ones_like(survey.before))
     fits = explained(survey, examiner.rule, counts, counts + beyond).all()
-    if examiner.wrap and (sides or fits):
+    if examiner.edges == "wrap" and (sides or fits):
         return Finding("wrong-edges", f"{where} They miss their neighbours on the far side of the torus.")
     if sides and fits:
         return Finding("wrong-edges", f"{where} They count live cells beyond the edge, where all are dead.")
@@ -163,7 +167,7 @@ def narrow_stripes(examiner: Examiner, survey: Survey) -> Finding | None:
     """Stripes so narrow that every line is at a seam: replay each one as a board of its own."""
 
     def alone(stripe: Cells) -> Cells:
-        return history(stripe, 1, examiner.rule, wrap=False)[-1]
+        return history(stripe, 1, examiner.rule, edges="dead")[-1]
 
     for axis in (COLUMNS, ROWS):
         for width in (1, 2):

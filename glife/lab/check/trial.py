@@ -1,33 +1,25 @@
-"""A trial is one run of the program, set beside the right answer. An examiner makes trials."""
+"""A trial is one run of the program, set beside the right answer."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from glife.cells import Cells
 from glife.kernels.numpy import advance
-from glife.lab.check.output import BadOutput, find_rows, read_boards
+from glife.lab.programs import Answer, Case
 from glife.rule import Rule
-
-
-class Answer(NamedTuple):
-    """What a run gave: its standard output, or a fault (`hang`, `crash`, `bad-output`) and its story."""
-
-    text: str
-    fault: str | None = None
-    detail: str = ""
-
-
-Program: TypeAlias = Callable[[Cells, int], Answer]  # takes a board and a number of generations
 
 
 class Finding(NamedTuple):
     cause: str
     evidence: str
+
+    def adding(self, *sentences: str) -> "Finding":
+        return Finding(self.cause, " ".join(filter(None, (self.evidence, *sentences))))
 
 
 class WrongCell(NamedTuple):
@@ -40,17 +32,30 @@ class WrongCell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    case: Case
     expected: list[Cells]  # the seed, then every generation
-    printed: list[Cells]
     answer: Answer
 
     @property
     def board(self) -> Cells:
-        return self.expected[0]
+        return self.case.board
 
     @property
     def generations(self) -> int:
-        return len(self.expected) - 1
+        return self.case.generations
+
+    @property
+    def printed(self) -> Sequence[Cells]:
+        return self.answer.boards
+
+    @property
+    def answered(self) -> bool:
+        """Whether it gave any board or count, right or wrong."""
+        return bool(self.printed) or self.answer.population is not None
+
+    @property
+    def timed_out(self) -> bool:
+        return self.answer.fault == "hang" and self.answer.outcome.exceeded == "time"
 
     @cached_property
     def found(self) -> dict[int, Cells]:
@@ -66,67 +71,55 @@ class Trial:
         """The first one, in reading order, of the first generation that was printed wrong."""
         for generation, found in self.found.items():
             expected = self.expected[generation]
-            for row, col in np.argwhere(found != expected)[:1].tolist():
+            if found.tobytes() != expected.tobytes():
+                row, col = np.argwhere(found != expected)[0].tolist()
                 return WrongCell(generation, row, col, int(expected[row, col]), int(found[row, col]))
         return None
 
     @property
-    def passed(self) -> bool:
-        return self.answer.fault is None and self.wrong_cell is None
-
-
-class Hung(Exception):
-    """A run did not end. Each such run costs a whole timeout, so the examination stops at the first."""
-
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
-
-
-class Examiner:
-    """Runs one program on any board, and keeps count of the runs and the time."""
-
-    def __init__(self, program: Program, rule: Rule, wrap: bool, clock: Callable[[], float] = time.monotonic):
-        self.program, self.rule, self.wrap, self.clock = program, rule, wrap, clock
-        self.started = clock()
-        self.runs = 0
+    def miscounted(self) -> bool:
+        return self.answer.population not in (None, int(self.expected[-1].sum()))
 
     @property
-    def seconds(self) -> float:
-        return self.clock() - self.started
-
-    def run(self, board: Cells, generations: int) -> Trial:
-        self.runs += 1
-        printed, answer = read(self.program(board, generations), board, generations)
-        trial = Trial(history(board, generations, self.rule, self.wrap), printed, answer)
-        if answer.fault == "hang":
-            raise Hung(trial)
-        return trial
+    def passed(self) -> bool:
+        return self.answer.fault is None and self.wrong_cell is None and not self.miscounted
 
 
-def history(board: Cells, generations: int, rule: Rule, wrap: bool) -> list[Cells]:
-    boards = [board]
-    for _ in range(generations):
-        boards.append(advance(boards[-1], rule, wrap))
+def history(board: Cells, generations: int, rule: Rule, edges: str) -> list[Cells]:
+    """The seed and every generation. Once a board comes again, the rest is known without computing it."""
+    boards, first_seen = [board], {board.tobytes(): 0}
+    while len(boards) <= generations:
+        board = advance(board, rule, edges == "wrap")
+        if edges == "frozen":
+            board = np.pad(board[1:-1, 1:-1], 1)
+        if (start := first_seen.setdefault(board.tobytes(), len(boards))) < len(boards):
+            return boards + list(islice(cycle(boards[start:]), generations + 1 - len(boards)))
+        boards.append(board)
     return boards
 
 
-def read(answer: Answer, board: Cells, generations: int) -> tuple[list[Cells], Answer]:
-    """The boards in an answer, and the answer with any fault that reading it brought to light."""
-    if answer.fault:
-        return [], answer
-    try:
-        boards = read_boards(answer.text, board.shape)
-    except BadOutput as error:
-        return [], Answer(answer.text, "bad-output", str(error))
-    if len(boards) not in (1, 2, generations + 1):
-        detail = f"It printed {len(boards)} boards. The seed and the generations make {generations + 1}."
-        return boards, Answer(answer.text, "bad-output", detail)
-    return boards, answer
+def count_boards(answer: Answer, expected: list[Cells]) -> Answer:
+    """A program prints every generation, or the last with or without the seed. Any other number is a fault.
+
+    It may stop early once nothing changes any more, and it may show its last board twice.
+    """
+    boards = answer.boards
+    if len(boards) in (0, 1, 2, len(expected)):
+        return answer
+    if np.array_equal(boards[-1], boards[-2]) and np.array_equal(boards[-1], expected[-1]):
+        boards = boards[:-1]
+    rest = {board.tobytes() for board in expected[len(boards) - 1 :]}
+    if len(rest) == 1:
+        return answer._replace(boards=boards)
+    detail = f"It printed {len(answer.boards)} boards. The seed and the generations make {len(expected)}."
+    return answer._replace(fault="bad-output", detail=detail)
 
 
 def disagree(one: Trial, other: Trial) -> bool:
-    """Whether two runs that both ended well printed different cells. Headings may differ, as timings do."""
-    texts = one.answer.text, other.answer.text
-    return "crash" not in (one.answer.fault, other.answer.fault) and find_rows(texts[0]) != find_rows(
-        texts[1]
+    """Whether two runs that both ended well gave different cells. Headings may differ, as timings do."""
+    if {"crash", "hang"} & {one.answer.fault, other.answer.fault}:
+        return False
+    first, second = (
+        (trial.answer.population, [b.tobytes() for b in trial.printed]) for trial in (one, other)
     )
+    return first != second

@@ -217,6 +217,9 @@ FORMS = {
         "stored turned": lambda cells, game: right(cells, game).T,
         "split by the rows": only(lambda rows, cols: np.s_[:, :rows], "cleared"),
     },
+    "extra-generations": {
+        "two ticks": lambda cells, game: right(right(cells, game), game),
+    },
     "unknown": {
         "four neighbours": neighbourhood([(0, 1), (1, 0), (0, -1), (-1, 0)]),
         "seven neighbours": neighbourhood(AROUND[1:]),
@@ -226,7 +229,6 @@ FORMS = {
         "half left blank": only(lambda rows, cols: np.s_[:, : cols // 2], "cleared"),
         "never swapped": lambda cells, game: cells,
         "never cleared": lambda cells, game: right(cells, game) | game.spare,
-        "two ticks": lambda cells, game: right(right(cells, game), game),
         "drifts": lambda cells, game: np.roll(right(cells, game), 1, axis=1),
         "late": lambda cells, game: right(cells, game) if game.age < 30 else cells,
     },

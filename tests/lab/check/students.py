@@ -4,14 +4,18 @@ A tick is a function `(cells, game) -> cells`. `game.age` counts the ticks so fa
 board, and `game.spare` is the board before this one: what the other of two swapped grids would hold.
 """
 
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import numpy as np
 
-from glife.lab.check.trial import Answer
-from glife.lab.check.verdict import check
+from glife.lab.check import Demands, check
+from glife.lab.programs import Answer, Program
+from glife.lab.programs.process import Outcome
+from glife.lab.programs.program import fault_of
 from glife.rule import parse_rule
 
+HANG = Outcome(status=None, exceeded="time", idle=True)
 AROUND = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
 
@@ -32,30 +36,55 @@ STYLES = {
 }
 
 
+def printing(text):
+    return Outcome(text.encode())
+
+
+def crash(words="Ouch.", status=-6):
+    return Outcome(stderr=words.encode(), status=status)
+
+
 def program(tick, rule="life", edges="dead", style=like_the_original):
-    def run(cells, generations):
+    def run(cells, generations, threads=None, width=None):
         game = SimpleNamespace(rule=parse_rule(rule), wrap=edges == "wrap", seed=cells, spare=0 * cells)
-        boards = [cells]
+        game.threads, game.width, boards = threads, width, [cells]
         try:
             for game.age in range(generations):
                 boards.append(tick(boards[-1].copy(), game).astype(np.uint8))
                 game.spare = boards[-2]
         except (IndexError, ValueError) as error:
-            return Answer("", "crash", str(error))
-        return Answer(style(boards))
+            return crash(str(error))
+        return printing(style(boards))
 
     return run
 
 
-def judge(student, rule="life", edges="dead", seconds_a_run=0.6):
+@dataclass(frozen=True)
+class Scripted(Program):
+    """Runs a function in place of a process. A run takes the seconds that its outcome claims."""
+
+    student: object = None
+    log: list = field(default_factory=list)  # each case, and its seconds
+
+    def run(self, case, right, *, timeout=None, **_):
+        timeout = timeout or self.timeout
+        outcome = self.student(*(case if case.threads or case.width else case[:2]))
+        if outcome.status is None or outcome.seconds > timeout:
+            outcome = outcome._replace(status=None, exceeded=outcome.exceeded or "time", seconds=timeout)
+        self.log.append((case, outcome.seconds))
+        fault, detail = fault_of(outcome, case, timeout)
+        return Answer((), None, fault, detail, outcome) if fault else self.read(outcome, right)
+
+
+def scripted(student, rule="life", edges="dead", command=("./life",), **description):
+    return Scripted(command, rule=rule, edges=edges, student=student, **description)
+
+
+def judge(student, rule="life", edges="dead", seconds_a_run=0.6, workers=None, **description):
     """Check a program on a clock that only its runs move, so that a busy machine changes nothing."""
-    runs = []
-
-    def counted(cells, generations):
-        runs.append(generations)
-        return student(cells, generations)
-
-    return check(counted, parse_rule(rule), wrap=edges == "wrap", clock=lambda: len(runs) * seconds_a_run)
+    under_test = student if isinstance(student, Scripted) else scripted(student, rule, edges, **description)
+    log = under_test.log
+    return check(under_test, Demands(workers), lambda: sum(seconds_a_run + seconds for _, seconds in log))
 
 
 def halo(cells, game):

@@ -5,10 +5,19 @@ import itertools
 import numpy as np
 import pytest
 
-from glife.lab.check.trial import Answer
-
 from lab.check.forms import FORMS, column_at_a_time, flip_one_cell, only, toggled
-from lab.check.students import STYLES, judge, like_the_original, program, right, text_of
+from lab.check.students import (
+    HANG,
+    STYLES,
+    crash,
+    judge,
+    like_the_original,
+    printing,
+    program,
+    right,
+    scripted,
+    text_of,
+)
 from support import evolve
 
 EVERY_FORM = [
@@ -25,10 +34,10 @@ def test_right_program_passes(style, settings):
 @pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
 def test_mistake_is_named_and_the_small_board_shows_it(cause, tick):
     student = program(tick)
-    _, finding, failure = judge(student)
+    _, finding, failure, *_ = judge(student)
     assert finding.cause == cause, finding.evidence
     history = [evolve(failure.board, generation) for generation in range(failure.generations + 1)]
-    assert student(failure.board, failure.generations) != Answer(like_the_original(history))
+    assert student(failure.board, failure.generations) != printing(like_the_original(history))
 
 
 @pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
@@ -160,30 +169,36 @@ def test_headings_that_vary_are_no_race():
     assert judge(student).finding.cause == "wrong-rule"
 
 
-@pytest.mark.parametrize("fault", ["crash", "hang", "bad-output"])
+FAULTS = {"crash": crash(), "hang": HANG._replace(stderr=b"Ouch."), "bad-output": printing("Ouch.")}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize(
     "troubles", [lambda rows, cols: rows == 1, lambda rows, cols: cols == 1, lambda rows, cols: cols > 256]
 )
 def test_fault_on_some_shapes_only(fault, troubles):
     def student(cells, generations):
-        return Answer("", fault, "Ouch.") if troubles(*cells.shape) else program(right)(cells, generations)
+        return FAULTS[fault] if troubles(*cells.shape) else program(right)(cells, generations)
 
-    _, finding, failure = judge(student)
-    assert finding == (fault, "Ouch.")
+    _, finding, failure, *_ = judge(student)
+    assert finding.cause == fault
+    assert ("still running" if fault == "hang" else "'Ouch.'") in finding.evidence
     assert troubles(*failure.board.shape)
 
 
 def test_crash_once_in_a_while_is_a_crash():
-    finding = judge(sometimes(lambda *_: Answer("", "crash", "Ouch."), 7)).finding
-    assert finding == ("crash", "Ouch.")
+    finding = judge(sometimes(lambda *_: crash(), 7)).finding
+    assert (finding.cause, finding.evidence[-8:]) == ("crash", "'Ouch.'.")
 
 
 def test_hang_costs_at_most_two_timeouts():
-    assert judge(lambda *_: Answer("", "hang"), seconds_a_run=0).runs == 2
+    stuck = scripted(lambda *_: HANG)
+    assert judge(stuck, seconds_a_run=0, workers=[1, 2, 3, 4, 7]).finding.cause == "hang"
+    assert sum(seconds for _, seconds in stuck.log) <= 2 * stuck.timeout
 
 
 def test_slow_starter_is_run_few_times():
-    assert judge(program(right), seconds_a_run=1).runs == 15
+    assert judge(program(right), seconds_a_run=1).runs == 18
 
 
 def test_failure_shrinks_to_the_fewest_cells_and_generations():

@@ -1,5 +1,6 @@
 """`glife check` on real programs."""
 
+import itertools
 import json
 import os
 import shutil
@@ -9,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from glife.lab.check.process import Command
+from glife.lab.check import Demands, boards, check, search
+from glife.lab.programs import Program
 
-from lab.check.students import judge
-from support import GLIFE, call, refusal, run
+from support import GLIFE, ROOT, call, refusal
 
 CAUSES = "in-place wrong-edges border-skipped stripe-seam remainder counts-self wrong-rule transposed"
 CAUSES += " off-by-one crash bad-output"
@@ -31,7 +32,8 @@ def life(tmp_path_factory):
 @pytest.mark.parametrize("mistake", [None, *CAUSES.split()])
 def test_each_mistake_of_the_c_program_is_named(life, mistake, monkeypatch):
     monkeypatch.setenv("MISTAKE", str(mistake))
-    finding = judge(Command([life], timeout=100)).finding
+    ticks = itertools.count()
+    finding = check(Program([life], timeout=100), Demands(), clock=lambda: 0.6 * next(ticks)).finding
     assert (finding and finding.cause) == mistake
 
 
@@ -51,9 +53,10 @@ def test_repeat_command_shows_the_wrong_cell(life, tmp_path):
     assert rows[cell["row"]][cell["column"]] == ".#"[cell["found"]] != ".#"[cell["expected"]]
 
 
-def test_glife_passes_its_own_check(tmp_path):
+def test_glife_passes_its_own_check(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "suite", lambda lap: boards.suite(lap)[::5])  # each run starts NumPy
     game = ["--rule", "highlife", "--edges", "wrap"]
-    done = run("check", *game, "--timeout", 100, "--json", "-", "--", *GLIFE, *game, "-j", 2, cwd=tmp_path)
+    done = call("check", *game, "--timeout", 100, "--json", "-", "--", *GLIFE, *game, "-j", 2, cwd=tmp_path)
     assert (done.returncode, json.loads(done.stdout)["passed"], os.listdir(tmp_path)) == (0, True, [])
 
 
@@ -79,3 +82,27 @@ def test_program_in_this_folder_needs_its_path(tmp_path):
     (tmp_path / "my-life").touch()
     (tmp_path / "my-life").chmod(0o755)
     assert "write ./my-life" in refusal(call("check", "--", "my-life", cwd=tmp_path), 2)
+
+
+def check_lab_program(folder, program, *change):
+    (folder / program).write_text((ROOT / "docs/lab" / program).read_text().replace(*change))
+    done = call("check", "--timeout", 100, "--json", "-", "--", sys.executable, "-S", program, cwd=folder)
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("program", "change", "cause"),
+    [
+        ("solution.py", ("", ""), None),
+        ("starter.py", ("barrier = Barrier(", "barrier = threading.Barrier("), "remainder"),
+    ],
+)
+def test_the_check_judges_the_labs_programs(program, change, cause, tmp_path):
+    assert check_lab_program(tmp_path, program, *change)["cause"] == cause
+
+
+def test_the_check_quotes_the_error_of_a_thread_that_died(tmp_path):
+    verdict = check_lab_program(tmp_path, "solution.py", "self.arrived += 1", "self.count += 1")
+    assert not verdict["passed"]
+    assert "AttributeError" in verdict["evidence"]
+    assert "interpreter" in refusal(call("check", "--", "solution.py", cwd=tmp_path), 2) or os.name == "nt"

@@ -11,9 +11,10 @@ from pathlib import Path
 import pytest
 
 from glife.errors import Notice
-from glife.lab.check.quoting import shell_line
 from glife.lab.check.report import HINTS, Report
-from glife.lab.check.saving import save_board
+from glife.lab.check.saving import save_case
+from glife.lab.programs import Case, Program
+from glife.lab.programs.quoting import shell_line
 
 from lab.check.forms import FORMS
 from lab.check.students import judge, program, right
@@ -29,17 +30,32 @@ SAMPLE = {
     "failure": {
         "board": ["#.", "##"],
         "generations": 1,
+        "threads": None,
+        "width": None,
         "wrong_cell": {"generation": 1, "row": 0, "column": 0, "expected": 1, "found": 0},
         "file": "failing-board-1.txt",
         "repeat": ["./life", "1", "failing-board-1.txt"],
+        "shell": "./life 1 failing-board-1.txt",
     },
+    "threads": None,
+    "notes": [],
 }
+LIFE = Program(["./life"])
+
+
+def saved_report(verdict):
+    return Report(verdict, LIFE, LIFE.call(verdict.failure.case, Path("failing-board-1")))
+
+
+def save_board(board):
+    call = save_case(LIFE, Case(board, 1))
+    return call and call.board
 
 
 @pytest.fixture(scope="module")
 def report():
     verdict = judge(program(FORMS["stripe-seam"]["two stripes"]), seconds_a_run=0)
-    return Report(verdict, ["./life"], Path("failing-board-1.txt"))
+    return saved_report(verdict)
 
 
 def test_json_of_a_failure_is_the_promised_format(report):
@@ -48,13 +64,15 @@ def test_json_of_a_failure_is_the_promised_format(report):
 
 def test_json_of_a_pass_is_the_promised_format():
     verdict = judge(program(right))
-    assert json.loads(Report(verdict, ["./life"], None).as_json()) == {
+    assert json.loads(Report(verdict, LIFE).as_json()) == {
         "format": 1,
         "passed": True,
         "cause": None,
         "evidence": None,
         "runs": verdict.runs,
         "failure": None,
+        "threads": None,
+        "notes": [],
     }
 
 
@@ -65,14 +83,18 @@ def test_manual_shows_the_real_report_and_every_cause(report):
 
 
 def test_board_that_could_not_be_saved_is_shown(report):
-    unsaved = Report(report.verdict, ["./life"], None)
+    unsaved = Report(report.verdict, LIFE)
     assert str(unsaved).endswith("\nRows:2\nCols:2\n" + "\n".join(SAMPLE["failure"]["board"]))
-    assert json.loads(unsaved.as_json())["failure"] == SAMPLE["failure"] | {"file": None, "repeat": None}
+    assert json.loads(unsaved.as_json())["failure"] == SAMPLE["failure"] | {
+        "file": None,
+        "repeat": None,
+        "shell": None,
+    }
 
 
 def test_large_board_is_shown_around_the_wrong_cell():
     verdict = judge(program(FORMS["stripe-seam"]["width 256"]))
-    lines = str(Report(verdict, ["./life"], Path("b.txt"))).splitlines()
+    lines = str(saved_report(verdict)).splitlines()
     assert max(map(len, lines)) <= 110
     cell = verdict.failure.wrong_cell
     (pointed,) = [line.split() for line in lines if line.endswith(f"<- row {cell.row}")]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from glife.lab.check.process import Command
+from glife.lab.programs import Case, Program
 
 from support import GLIFE, cells_of
 
@@ -17,26 +17,27 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and named p
 
 
 def answer(code, *words, timeout=100):
-    return Command([sys.executable, "-c", code, *words], timeout)(cells_of(".#. ##."), 7)
+    board = cells_of(".#. ##.")
+    return Program([sys.executable, "-S", "-c", code, *words], timeout=timeout).run(Case(board, 7), board)
 
 
 def test_program_gets_its_own_words_then_the_generations_and_a_native_file():
     code = (
         "import sys; print(*sys.argv[1:3], sys.stdin.read(), open(sys.argv[3]).read(), sys.argv[3], sep='|')"
     )
-    *words, file = answer(code, "$HOME; *").text.strip().split("|")
+    *words, file = answer(code, "$HOME; *").outcome.stdout.decode().strip().split("|")
     assert words[:3] == ["$HOME; *", "7", ""]
     assert words[3].splitlines() == ["Rows:2", "Cols:3", ".#.", "##."]
     assert not Path(file).parent.exists()
 
 
 def test_standard_error_is_ignored_however_long():
-    text, fault, _ = answer("import sys; sys.stderr.write('#' * 40_000_000); print(end='.')")
-    assert (text, fault) == (".", None)
+    done = answer("import sys; sys.stderr.write('#' * 40_000_000); print('##. ##.'.replace(' ', chr(10)))")
+    assert done.ends_with(cells_of("##. ##."))
 
 
 def test_crash_shows_its_last_words_as_text():
-    _, fault, detail = answer(r"import os; os.write(2, b'first\n\x1b[2Jlast\xff\n'); os._exit(3)")
+    _, _, fault, detail, _ = answer(r"import os; os.write(2, b'first\n\x1b[2Jlast\xff\n'); os._exit(3)")
     assert fault == "crash"
     assert detail == r"It exited with status 3. Its last line on standard error is '\x1b[2Jlast\ufffd'."
 
@@ -48,14 +49,14 @@ def test_death_by_signal():
 
 @pytest.mark.parametrize(("line", "fault"), [("debug", "bad-output"), (".#.", "hang")])
 def test_flood_is_stopped(line, fault):
-    assert answer(f"while True: print('{line}\\n' * 9999)")[1:] == (
+    assert answer(f"while True: print('{line}\\n' * 9999)")[2:4] == (
         fault,
         "It printed more than 16 MiB and was stopped.",
     )
 
 
 def test_hang_is_stopped():
-    assert answer("import time; time.sleep(999)", timeout=0.2)[1:] == (
+    assert answer("import time; time.sleep(999)", timeout=0.2)[2:4] == (
         "hang",
         "It was still running after 0.2 s and was stopped.",
     )

@@ -2,7 +2,16 @@
 
 import pytest
 
-from glife.lab.check.output import BadOutput, read_boards
+from glife.lab.programs import Program
+from glife.lab.programs.process import Outcome
+
+from support import cells_of
+
+BOARD = cells_of("##. ..#")
+
+
+def read(text, right=BOARD, **description):
+    return Program(["./life"], **description).read(Outcome(text.encode()), right)
 
 
 @pytest.mark.parametrize(
@@ -20,7 +29,7 @@ from glife.lab.check.output import BadOutput, read_boards
     ],
 )
 def test_spacing_line_ends_and_headings_are_forgiven(text):
-    assert [board.tolist() for board in read_boards(text, (2, 3))] == [
+    assert [board.tolist() for board in read(text).boards] == [
         [[0, 1, 0], [1, 1, 0]],
         [[1, 1, 0], [0, 0, 1]],
     ]
@@ -29,17 +38,17 @@ def test_spacing_line_ends_and_headings_are_forgiven(text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (" \n", "printed nothing"),
-        ("-*-\n**-\n", "Its last line is '**-'."),
+        ("", "printed nothing"),
+        ("Welcome!\nGoodbye!\n", "Its last line on standard output is 'Goodbye!'."),
         ("\x1b]0;title\x07\u202e\n", r"'\x1b]0;title\x07\u202e'"),
         ("x" * 9999, "'" + "x" * 120 + "'..."),
         (".#.\n##.\n#.\0\n.#\0\n", "a row of length 2"),
         (".#.\n##\n", "a row of length 2 for a 2x3 board"),
         (".#.\n##.\n...\n", "printed, 3, makes no whole 2x3 boards"),
     ],
-    ids=["empty", "other marks", "control characters", "long line", "unset memory", "ragged", "extra row"],
+    ids=["empty", "no board", "control characters", "long line", "unset memory", "ragged", "extra row"],
 )
 def test_anything_else_is_described(text, words):
-    with pytest.raises(BadOutput) as error:
-        read_boards(text, (2, 3))
-    assert words in str(error.value)
+    answer = read(text)
+    assert answer.fault == "bad-output"
+    assert words in answer.detail

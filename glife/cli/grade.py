@@ -1,0 +1,56 @@
+"""Build and check many hand-ins, and write a table of the verdicts and feedback for each student.
+
+A hand-in is a folder or one file, which is {file} in the build line and in the
+command. Each is copied to a scratch folder, built there, and checked as by glife
+check. This is no sandbox: the builds and the programs run with your rights.
+"""
+
+import argparse
+from pathlib import Path
+
+from glife.cli.check import add_check_flags, demands_of
+from glife.cli.programs import apply_course, program_of
+from glife.errors import one_line
+from glife.lab.grade import Grade, as_csv, find_hand_ins, grade, split_build
+from glife.system.files import is_regular
+from glife.views.export import check_results, write_text
+
+EXAMPLES = """
+  glife grade --course lab9.toml --csv grades.csv --feedback feedback hand-ins/*
+  glife grade --build 'cc -O2 -pthread {file} -o life' --require-threads hand-ins/*.c -- ./life
+  glife grade --csv grades.csv hand-ins/*.py -- python {file}
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "glife grade [flags] HAND-IN... [-- COMMAND]"
+    parser.set_defaults(after_dashes=[])
+    parser.add_argument("hand_ins", nargs="+", metavar="HAND-IN", help="a folder or a file for each student")
+    parser.add_argument("--build", metavar="LINE", help="how to build a hand-in; no shell runs it")
+    parser.add_argument("--csv", metavar="FILE", help="write a row for each hand-in; - for only that")
+    parser.add_argument("--feedback", metavar="FOLDER", type=Path, help="write each report and failing board")
+    add_check_flags(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    apply_course(args)
+    program, build = program_of(args, args.after_dashes), split_build(args.build or "")
+    hand_ins = find_hand_ins(args.hand_ins, [None if args.csv == "-" else args.csv, args.feedback])
+    check_results(args.course, [args.csv], None)
+    if args.feedback:
+        args.feedback.mkdir(parents=True, exist_ok=True)
+    grades: list[Grade] = []
+    try:
+        for done in grade(hand_ins, program, demands_of(args), build, args.feedback):
+            grades.append(done)
+            if args.csv and is_regular(args.csv):  # so that not even a power cut loses the rows so far
+                write_text(args.csv, as_csv(grades))
+    finally:
+        if args.csv and grades:
+            write_text(args.csv, as_csv(grades))
+        if args.csv != "-":
+            for name, verdict in grades:
+                print(
+                    f"{one_line(name)}: {verdict.finding.cause if verdict.finding else 'passed'}", flush=True
+                )
+    return 0

@@ -1,0 +1,36 @@
+"""The flags that describe another person's program. `check`, `bench` and `grade` share them."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import fields
+
+from glife.cli.options import positive
+from glife.lab.programs import Program, read_course
+
+
+def add_program_flags(parser: ArgumentParser) -> None:
+    placeholders = "{input}, {output}, {generations}, {threads}, {width}, {rows} and {cols}"
+    flag = parser.add_argument_group("the program", f"Its command may hold {placeholders}.").add_argument
+    flag("--course", metavar="FILE", help="a TOML file of these flags, or the name of one that glife has")
+    flag("--input", metavar="NAME|TEMPLATE", help=r"a format (native), or as in '{rows} {cols}\n{grid:01}\n'")
+    flag("--input-file", metavar="NAME", help="the name under which it looks for the board; - for stdin")
+    flag("--stdin", metavar="TEMPLATE", help=r"answers to its prompts, as in '{input}\n{generations}\n'")
+    flag("--output", metavar="NAME|TEMPLATE", help="a format, or as in '{grid:-@}' or 'Live cells: {count}'")
+    flag("--output-file", metavar="PATTERN", help="the file that holds its answer, as in 'out/*'; or stderr")
+    flag("--square", action="store_true", help="it takes square boards only")
+    flag("--min-side", type=positive, metavar="N", help="it takes no fewer rows or columns")
+    flag("--max-side", type=positive, metavar="N", help="it takes no more rows or columns")
+
+
+def apply_course(args: Namespace) -> None:
+    """Give each flag that the user left out its value from the course file."""
+    for name, value in read_course(args.course).items() if args.course is not None else ():
+        if getattr(args, name, None) in (None, False, []):
+            setattr(args, name, value)
+
+
+def program_of(args: Namespace, command: Sequence[str]) -> Program:
+    """The program that the flags describe, after `apply_course`. An empty command is the course file's."""
+    names = [field.name for field in fields(Program) if field.name not in ("command", "folder", "file")]
+    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    return Program(command or getattr(args, "command", ()), **given)

@@ -1,0 +1,56 @@
+"""The ways in which programs lay out a board as text, in any two marks. `marks` has the dead one first.
+
+| layout | the text |
+| --- | --- |
+| `grid` | A line for each row. |
+| `spaced` | The same, with a space between cells. |
+| `lines` | A line for each cell, in reading order. |
+| pairs | A line for each live cell. The order `yx` is row then column, and `xy` is the reverse. |
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glife.cells import Cells
+
+GAPS = {"grid": "", "spaced": " ", "lines": "\n"}  # what stands between two cells of a row
+ORDERS = {"yx": slice(None), "xy": slice(None, None, -1)}
+
+
+def draw_marks(cells: Cells, marks: str, layout: str = "grid") -> str:
+    """The board in two marks, with no line end after the last cell."""
+    gap = GAPS[layout]
+    rows, cols = cells.shape
+    codes = np.full((rows, 2 * cols if gap else cols + 1), ord(gap or "\n"), "<u4")
+    codes[:, : -1 : 1 + len(gap)] = np.array([ord(mark) for mark in marks], "<u4")[cells]
+    codes[:, -1] = ord("\n")
+    return str(codes.reshape(-1)[:-1].data, "utf-32-le", "surrogatepass")
+
+
+def draw_pairs(cells: Cells, order: str = "yx") -> str:
+    """The live cells in reading order, with no line end after the last."""
+    pairs = np.argwhere(cells)[:, ORDERS[order]]
+    return ("%d %d\n" * len(pairs) % tuple(pairs.ravel().tolist()))[:-1]
+
+
+def cells_from_marks(rows: Sequence[str], live: str) -> Cells:
+    """The board whose rows are these, one mark to a cell. The rows must be equally long."""
+    codes = np.frombuffer("".join(rows).encode("utf-32-le", "surrogatepass"), "<u4")
+    return np.asarray(codes == ord(live)).view(np.uint8).reshape(len(rows), -1)
+
+
+def cells_from_pairs(text: str, shape: tuple[int, ...], order: str = "yx") -> Cells:
+    """The board whose live cells are listed in a text of whole numbers and white space.
+
+    A pair that lies outside the board raises `ValueError`.
+    """
+    pairs = np.array(text.split(), np.int64).reshape(-1, 2)
+    places = pairs[:, ORDERS[order]]
+    outside = ((places < 0) | (places >= shape)).any(axis=1)
+    if outside.any():
+        first, second = pairs[outside.argmax()]
+        raise ValueError(f"the pair {first} {second} lies outside a {shape[0]}x{shape[1]} board")
+    cells = np.zeros(shape, np.uint8)
+    cells[places[:, 0], places[:, 1]] = 1
+    return cells

@@ -1,0 +1,14 @@
+"""Other people's Life programs: how to describe one, run it, and find its answer.
+
+```
+flags or a course file -> Program -> Call (words and files) -> process -> Outcome -> output -> Answer
+```
+
+`check`, `bench` and `grade` all start from `program.py`.
+"""
+
+from glife.lab.programs.course import read_course
+from glife.lab.programs.output import Answer
+from glife.lab.programs.program import TIMEOUT, Case, Program
+
+__all__ = ["TIMEOUT", "Answer", "Case", "Program", "read_course"]
