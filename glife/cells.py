@@ -7,6 +7,7 @@ import numpy as np
 
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
 
+MAX_CELLS = 2**32  # unless the user allows more
 BAND = 2**18  # cells that NumPy handles at a time, so that its temporary arrays stay in the cache
 
 

@@ -23,6 +23,10 @@ class UsageError(ValueError):
     """A setting that cannot work. The command exits with status 2."""
 
 
+class Outgrown(RuntimeError):
+    """A pattern on an open plane has grown past the limit. The game stays at the generation reached."""
+
+
 class Notice(UserWarning):
     """The job goes on, but not quite as the user may think. The command prints it as one line."""
 

@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from glife.cells import Cells, as_cells, draw
 from glife.formats import MAX_CELLS, Board, read_board, write_board
-from glife.rule import EDGES, parse_rule
 from glife.stripes import Tile, cut
 from glife.system.files import Path
 from glife.system.interrupts import postponed
-from glife.tuning import Pilot, Settings
-from glife.tuning.settings import one_of
+from glife.tuning import Pilot, Settings, make_pilot
 from glife.views.picture import png
 
 if TYPE_CHECKING:
@@ -30,7 +28,7 @@ class Game:
 
     - `cells`: any 2-D array-like of 0 and 1. It is copied.
     - `rule`: B/S notation, or a name such as `"highlife"`.
-    - `edges`: `"dead"`, or `"wrap"` for a torus.
+    - `edges`: `"dead"`, `"wrap"` for a torus, or `"open"` for an endless plane.
     - `slice_width`: columns in a stripe. None reads `glife.stripes.BOARD_SLICE_WIDTH`; `"auto"` does not.
     - `workers`: threads. None chooses by the board and the usable CPUs.
     - `schedule`: `"static"`, `"cyclic"`, `"dynamic"`, `"pool"` or `"spawn"`.
@@ -58,11 +56,8 @@ class Game:
         partition: str | None = None,
         slice_height: int | str | None = None,
     ) -> None:
-        board, settings = (
-            as_cells(cells),
-            Settings(slice_width, workers, schedule, kernel, partition, slice_height),
-        )
-        self._start(Pilot(board, parse_rule(rule), one_of("edges", edges, EDGES), settings))
+        settings = Settings(slice_width, workers, schedule, kernel, partition, slice_height)
+        self._start(make_pilot(as_cells(cells), rule, edges, settings))
         settings.explain(self._pilot.plan, self._pilot.rule, edges)
 
     def tick(self) -> None:
@@ -123,8 +118,13 @@ class Game:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Rows and columns."""
-        return self._pilot.plan.shape
+        """Rows and columns. On an open plane, those of the box round the live cells."""
+        return self._pilot.shape
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """On an open plane, the row and column of the board's corner, from that of the seed. Else (0, 0)."""
+        return self._pilot.origin
 
     @property
     def rule(self) -> str:
@@ -133,7 +133,7 @@ class Game:
 
     @property
     def edges(self) -> str:
-        """`"dead"` or `"wrap"`."""
+        """`"dead"`, `"wrap"` or `"open"`."""
         return self._pilot.edges
 
     @property
@@ -173,7 +173,7 @@ class Game:
 
     @property
     def kernel(self) -> str:
-        """The name of the kernel that runs. `auto` starts with `numpy`, and moves to `simd` when it pays."""
+        """The name of the kernel that runs. `auto` moves from `numpy` to `simd` and `lazy` as they pay."""
         return self._pilot.plan.kernel.name
 
     def __str__(self) -> str:
@@ -194,12 +194,23 @@ class Game:
         self.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self.cells, self._pilot.settings, self.generation, self._pilot.rule, self.edges
+        rest = {
+            "rule": self.rule,
+            "edges": self.edges,
+            "max_cells": self._pilot.max_cells,
+            "origin": self.origin,
+        }
+        return self.cells, self._pilot.settings, self.generation, rest
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        cells, settings, generation, *rest = state
-        rule, edges = rest or (settings.rule, settings.edges)  # which is where release 1.0 kept them
-        self._start(Pilot(cells, rule, edges, settings))  # a copy gets grids and threads of its own
+        cells, settings, generation, *more = state
+        # Release 1.0 kept the rule and the edges among the settings.
+        rest = more[0] if more else {"rule": str(settings.rule), "edges": settings.edges}
+        # A copy gets grids and threads of its own.
+        self._start(
+            make_pilot(cells, rest["rule"], rest["edges"], settings, origin=rest.get("origin", (0, 0)))
+        )
+        self._pilot.max_cells = rest.get("max_cells", MAX_CELLS)
         self._pilot.engine.generation = generation
 
     def _start(self, pilot: Pilot) -> None:
@@ -240,19 +251,20 @@ def load(
     - `pad`: dead cells to add on each side.
     - `size`: `(rows, cols)` of a board to centre it on, in place of `pad`.
     - `invert`: swap live and dead in a PBM, PGM or PNG picture.
-    - `max_cells`: the largest board to accept, padding included.
+    - `max_cells`: the largest board to accept, padding included. It also bounds the growth on an open plane.
     - `rule`, `edges`: replace the file's own, which default to `"B3/S23"` and `"dead"`. A suffix on the
       rule, as in `"B3/S23:T30,20"`, stands for `size` and `edges`.
     - `slice_width`, `workers`, `schedule`, `kernel`, `partition`, `slice_height`: as for `Game`.
 
     Raises `BoardError` if the file is no board, `OSError` if it cannot be read, and `ValueError` for a
-    setting that cannot work. Warns if a pattern made for an endless plane is given no room.
+    setting that cannot work. Warns if a pattern made for an endless plane is given no room, and
+    later if a pattern reaches the edge of its padding.
     """
     rule = None if rule is None else str(rule)
     board = read_board(
         path, format=format, pad=pad, size=size, invert=invert, max_cells=max_cells, rule=rule, edges=edges
     )
-    return Game(
+    game = Game(
         board.cells,
         board.rule,
         board.edges,
@@ -263,6 +275,8 @@ def load(
         partition=partition,
         slice_height=slice_height,
     )
+    game._pilot.keep_to(max_cells, padded=bool(pad) and edges is None)
+    return game
 
 
 def save(game: Game | CA2D | ArrayLike, path: Path, *, format: str | None = None) -> None:

@@ -4,10 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 from itertools import count
 
+from glife.cells import MAX_CELLS
 from glife.cli.options import natural, positive, size
 from glife.errors import UsageError
 from glife.formats import Board, catalog, read_board, write_board
-from glife.formats.request import MAX_CELLS
 from glife.system.files import check_writable, is_regular
 
 

@@ -1,16 +1,15 @@
 """What the run loop needs of the place where the board is, and that place when it is this one process."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from typing import Protocol
 
 from glife.cli import boards
-from glife.cli.exits import say
 from glife.cli.launcher import launched
 from glife.errors import UsageError, notice
 from glife.formats import Board
-from glife.rule import parse_rule
-from glife.tuning import Pilot, Settings
-from glife.views.text import speed_of
+from glife.tuning import Settings, make_pilot
+from glife.views.account import account
 from glife.views.watch import Snapshot
 
 
@@ -26,10 +25,13 @@ class Host(Protocol):
     def population(self) -> tuple[int, int]:
         """The generation, and its number of live cells."""
 
+    def census(self) -> Callable[[int], list[int]] | None:
+        """A `run` that also gives every generation's population, if there is a quick one."""
+
     def snapshot(self) -> Snapshot: ...
     def save(self) -> None: ...
-    def rescue(self) -> None:
-        """Keep what an interrupted run has reached."""
+    def rescue(self) -> str | None:
+        """Keep what an interrupted run has reached, and say where."""
 
     def report(self, seconds: float) -> list[str]: ...
     def close(self) -> None: ...
@@ -47,8 +49,10 @@ class OneProcess:
         self._args = args
 
     def start(self, settings: Settings) -> bool:
-        cells, rule, edges, self._format = boards.read(self._args)
-        self._pilot = Pilot(cells, parse_rule(rule), edges, settings, whole_job=self._args.generations)
+        args = self._args
+        cells, rule, edges, self._format = boards.read(args)
+        self._pilot = make_pilot(cells, rule, edges, settings, whole_job=args.generations)
+        self._pilot.keep_to(args.max_cells, padded=bool(args.pad) and args.edges is None)
         settings.explain(self._pilot.plan, self._pilot.rule, edges)
         return True
 
@@ -58,25 +62,23 @@ class OneProcess:
     def population(self) -> tuple[int, int]:
         return self._pilot.engine.generation, self._pilot.engine.grids.population()
 
+    def census(self) -> Callable[[int], list[int]] | None:
+        return self._pilot.populations if self._pilot.counts_quickly else None
+
     def snapshot(self) -> Snapshot:
-        return Snapshot(*self.population(), self._pilot.read())
+        return Snapshot(*self.population(), self._pilot.read(), self._pilot.origin)
 
     def save(self) -> None:
         boards.write(self._args, self._board())
 
-    def rescue(self) -> None:
+    def rescue(self) -> str | None:
         generation = self._pilot.engine.generation
         if name := boards.rescue_name(self._args.output, generation):
             boards.write(self._args, self._board(), name)
-            say(f"stopped at generation {generation}, which is saved as {name}")
+        return name and f"stopped at generation {generation}, which is saved as {name}"
 
     def report(self, seconds: float) -> list[str]:
-        pilot, plan = self._pilot, self._pilot.plan
-        advice = (
-            f"one worker, because {plan.why_alone}; -j N asks for more, and glife trace shows them at work"
-        )
-        speed = speed_of(pilot.engine.generation, plan.shape, pilot.rule, pilot.edges, seconds)
-        return [str(plan), *[advice] * bool(plan.why_alone), speed]
+        return list(account(self._pilot, seconds))
 
     def close(self) -> None:
         self._pilot.engine.close()

@@ -63,6 +63,8 @@ class OneRank:
     def __init__(self, args: Namespace, ranks: Ranks) -> None:
         if args.play:
             raise UsageError("--play cannot work with --mpi, whose ranks have no terminal; try -o run.gif")
+        if args.edges == "open":
+            raise UsageError("--edges open cannot work with --mpi, whose ranks have fixed columns; try --pad")
         if ":" in args.kernel:
             raise UsageError(f"--kernel {args.kernel} cannot work with --mpi: it brings its own edges")
         self._args, self._ranks, self.leads = args, ranks, ranks.rank == 0
@@ -91,6 +93,9 @@ class OneRank:
 
     def population(self) -> tuple[int, int]:
         return self._board.engine.generation, sum(self._ranks.gather(self._board.own_population()))
+
+    def census(self) -> None:
+        """The ranks must meet to add up their counts, so there is no quick way."""
 
     def snapshot(self) -> Snapshot:
         return Snapshot(*self.population(), whole(self._board, self._outline.shape))

@@ -86,10 +86,11 @@ def list_of(kind: Callable[[str], T]) -> Callable[[str], list[T]]:
     return lambda text: list(dict.fromkeys(kind(item.strip()) for item in text.split(",")))
 
 
-def add_rule_flags(parser: ArgumentParser) -> None:
+def add_rule_flags(parser: ArgumentParser, endless: bool = False) -> None:
     flag = parser.add_argument_group("the game").add_argument
     flag("--rule", help="B3/S23 (the default) or any B/S rule; or life, highlife, seeds, daynight, ...")
-    flag("--edges", choices=EDGES, help="dead (the default), or wrap for a torus")
+    edges = "dead (the default), or wrap for a torus" + ", or open for an endless plane" * endless
+    flag("--edges", choices=[*EDGES, *["open"] * endless], help=edges)
 
 
 def add_thread_flags(parser: ArgumentParser) -> None:

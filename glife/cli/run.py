@@ -32,11 +32,14 @@ from glife.cli.options import (
     positive_float,
     thread_settings,
 )
-from glife.errors import UsageError
+from glife.errors import Outgrown, UsageError
 from glife.tuning import Settings
 from glife.views import text
+from glife.views.camera import following
 from glife.views.export import check_apart
 from glife.views.watch import Viewer, watch
+
+RARELY = 200  # from this --every on, stopping to count is cheaper than counting every generation
 
 EXAMPLES = """
   glife 3 boards/glider.txt
@@ -53,7 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the board; - is standard input")
     parser.add_argument("-v", dest="verbose", action="store_true", help="say what ran, and how fast")
     parser.add_argument("--version", action="version", version=f"glife {glife.__version__}")
-    add_rule_flags(parser)
+    add_rule_flags(parser, endless=True)
     add_thread_flags(parser)
     flag = parser.add_argument_group("showing the run").add_argument
     flag("--print", choices=text.MODES, help="what to print (default: all, or none with -o or --play)")
@@ -99,23 +102,36 @@ def play(args: Namespace, host: Host) -> None:
         try:
             with ExitStack() as stack:
                 viewers = [stack.enter_context(animation) for animation in animations]
-                animated, printing = bool(gif or args.play), mode in ("all", "population")
-                look = (
-                    partial(show, host, mode, viewers if animated else None) if animated or printing else None
-                )
-                silent = host.leads and not printing and not args.play
-                seconds = watch(host.run, args.generations, look, args.every, progress=silent)
+                if args.edges == "open":
+                    viewers = list(map(following, viewers))
+                seconds = run_and_show(args, host, mode, viewers if gif or args.play else None)
             if mode == "last":
-                generation, _, cells = host.snapshot()
+                last = host.snapshot()
                 if host.leads:
-                    text.show_board(generation, cells)
+                    text.show_board(last.generation, last.cells)
             if args.output is not None:
                 host.save()
         except KeyboardInterrupt:
-            host.rescue()
+            if saved := host.rescue():
+                say(saved)
             raise
+        except Outgrown as error:
+            raise Outgrown("; ".join(filter(None, [str(error), host.rescue()]))) from None
     for line in host.report(seconds) if args.verbose else ():
         say(line)
+
+
+def run_and_show(args: Namespace, host: Host, mode: str, viewers: list[Viewer] | None) -> float:
+    """Run to the end, and return the seconds spent computing."""
+    generations, every, printing = args.generations, args.every, mode in ("all", "population")
+    if mode == "population" and viewers is None and every < RARELY and (census := host.census()):
+        # Stopping after each generation costs far more than computing it, so the kernel counts as it goes.
+        lines = text.PopulationLines(host.population()[1], generations, every)
+        return watch(
+            lambda count: lines.add(census(count)), generations, lines.show, every=None, progress=False
+        )
+    look = partial(show, host, mode, viewers) if printing or viewers is not None else None
+    return watch(host.run, generations, look, every, progress=host.leads and not printing and not args.play)
 
 
 def show(host: Host, mode: str, viewers: list[Viewer] | None) -> None:
@@ -123,7 +139,7 @@ def show(host: Host, mode: str, viewers: list[Viewer] | None) -> None:
     if mode == "population":
         counted = host.population()
         if host.leads:
-            text.show_population(*counted)
+            text.show_populations([counted])
     if mode == "all" or viewers is not None:
         snapshot = host.snapshot()
         if mode == "all" and host.leads:
@@ -140,7 +156,7 @@ def choose_animations(args: Namespace, gif: str | None) -> list[AbstractContextM
         from glife.views.gif import check_gif, recording
 
         check_gif(gif, fps)
-        animations.append(recording(gif, fps))
+        animations.append(recording(gif, fps, square=args.edges == "open"))
     if args.play:
         from glife.views import terminal
 

@@ -9,12 +9,13 @@ file -> source (unpacks) -> detect -> the format's reader -> request (size, rule
 
 import os
 
+from glife.cells import MAX_CELLS
 from glife.errors import BoardError, UsageError
 from glife.formats import catalog
 from glife.formats.board import Board
 from glife.formats.parsing.detect import format_of
 from glife.formats.parsing.source import opened
-from glife.formats.request import MAX_CELLS, make_request
+from glife.formats.request import make_request
 from glife.system.files import Path, replacing
 
 __all__ = ["MAX_CELLS", "Board", "make_request", "read_board", "write_board"]

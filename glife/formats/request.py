@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from glife.cells import MAX_CELLS
 from glife.errors import BoardError, UsageError, counted
 from glife.formats.board import Board
 from glife.rule import parse_rule
 
-MAX_CELLS = 2**32
 SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
 
@@ -53,8 +53,8 @@ def make_request(
         if np.shape(size) != (2,):
             raise UsageError(f"size is (rows, cols), not {size!r}")
         size = _whole("a side", size[0], 1), _whole("a side", size[1], 1)
-    if edges not in (None, "dead", "wrap"):
-        raise UsageError(f"edges are 'dead' or 'wrap', not {edges!r}")
+    if edges not in (None, "dead", "wrap", "open"):
+        raise UsageError(f"edges are 'dead', 'wrap' or 'open', not {edges!r}")
     if rule is not None:
         if bounds := parse_bounds(rule):
             if pad is not None or size not in (None, bounds.shape) or edges not in (None, bounds.edges):

@@ -162,8 +162,8 @@ def _bad_count(block: Block, zero: bool = False) -> BoardError:
 
 def write(board: Board, file: BinaryIO) -> None:
     rows, cols = board.cells.shape
-    kind = "T" if board.edges == "wrap" else "P"
-    file.write(f"x = {cols}, y = {rows}, rule = {board.rule}:{kind}{cols},{rows}\n".encode())
+    suffix = {"dead": f":P{cols},{rows}", "wrap": f":T{cols},{rows}", "open": ""}[board.edges]
+    file.write(f"x = {cols}, y = {rows}, rule = {board.rule}{suffix}\n".encode())
     line = regex.compile(rb"(?s).{0,%d}[bo$!]" % (LINE - 1))  # as many whole runs as fit
     last = b""
     for data in chain(_encode(board.cells), [b"!"]):

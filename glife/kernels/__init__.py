@@ -11,8 +11,8 @@ from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
 from glife.system.interrupts import postponed
 
-Build: TypeAlias = Callable[[Rule, bool, int, int], tuple[Kernel, Grids]]
-"""`build(rule, wrap, rows, cols)` gives a kernel for one game, and empty grids in its layout."""
+Build: TypeAlias = Callable[[Rule, bool, int, int, int], tuple[Kernel, Grids]]
+"""`build(rule, wrap, rows, cols, slice_width)` gives a kernel for one game, and empty grids in its layout."""
 
 
 class KernelKind(NamedTuple):
@@ -26,11 +26,17 @@ class KernelKind(NamedTuple):
     holds_gil: bool = False
     compiled: bool = False
     any_height: bool = True  # or only stripes
+    counts: bool = False  # can it count the population as it goes?
+    skips: bool = False
     paid_rows: Callable[[int], int] = lambda rows: rows  # unused bits cost as much as cells
+
+    def seconds(self, rows: int, cols: int) -> float:
+        """What one worker takes to compute a generation."""
+        return self.paid_rows(rows) * cols * self.cell_seconds
 
 
 def plain(step: Callable[..., None]) -> Build:
-    return lambda rule, wrap, rows, cols: (partial(step, rule, wrap), Grids(rows, cols))
+    return lambda rule, wrap, rows, cols, slice_width: (partial(step, rule, wrap), Grids(rows, cols))
 
 
 def compiled(name: str) -> Build:
@@ -61,6 +67,18 @@ _KINDS = [
         compiled=True,
         any_height=False,
         paid_rows=lambda rows: max(rows, 256 if rows > 64 else 8),
+        counts=True,
+    ),
+    KernelKind(
+        "lazy",
+        "like simd, but it skips what has settled; stripes only",
+        compiled("lazy"),
+        4.5e-11,
+        compiled=True,
+        any_height=False,
+        paid_rows=lambda rows: rows + -rows % 62,
+        counts=True,
+        skips=True,
     ),
 ]
 KERNELS = {kind.name: kind for kind in _KINDS}

@@ -13,8 +13,8 @@ from glife.rule import Rule
 LANES = (32, 8, 1)  # cells at a time; a tile takes the first that fits into its width
 
 
-def build(rule: Rule, wrap: bool, rows: int, cols: int) -> tuple[CompiledKernel, Grids]:
-    return CompiledKernel(_compile(rule, wrap, rows, cols)), Grids(rows, cols)
+def build(rule: Rule, wrap: bool, rows: int, cols: int, slice_width: int) -> tuple[CompiledKernel, Grids]:
+    return CompiledKernel(lambda counting: _compile(rule, wrap, rows, cols)), Grids(rows, cols)
 
 
 @lru_cache(maxsize=64)
@@ -33,6 +33,7 @@ def tile(
     bottom: Value,
     left: Value,
     right: Value,
+    count_at: Value,
 ) -> None:
     """This runs once, under `jit`, to be compiled."""
     before, after = Memory(old, bits=8), Memory(new, bits=8)

@@ -11,6 +11,10 @@ from glife.stripes import Tile
 Kernel: TypeAlias = Callable[[Any, Any, Tile], object]
 """`kernel(old, new, tile)` computes one tile. It knows nothing of threads."""
 
+Occupied: TypeAlias = "tuple[Any, Any]"  # for each row, and for each column: has it a live cell?
+
+PAGE = 4096
+
 
 class Grids:
     """One byte to a cell. A kernel with another layout brings its own subclass."""
@@ -27,3 +31,27 @@ class Grids:
 
     def population(self) -> int:
         return int(np.count_nonzero(self.old))
+
+    def occupied(self) -> Occupied:
+        return self.old.any(axis=1), self.old.any(axis=0)
+
+    def computed(self) -> int | None:
+        """The cells that a kernel that skips has computed so far. None for one that computes them all."""
+        return None
+
+    def settled(self) -> bool:
+        """Is it known that the two grids will only take turns from here on?"""
+        return False
+
+    def populations(self, counts: "np.typing.NDArray[np.int64]") -> list[int]:
+        """The populations of the last generations, from what a counting kernel has counted in each."""
+        return list(counts.tolist())
+
+
+def apart(size: int, word: "np.dtype[Any]") -> tuple[Any, Any]:
+    """Two arrays of so many bytes of zeros, for a compiled kernel's grids."""
+    # Both start on a cache line, half a page apart, or the CPU would mistake loads for recent stores.
+    memory = np.zeros(2 * (size + PAGE), np.uint8)
+    first = -memory.ctypes.data % 64
+    second = first + size + (PAGE // 2 - size) % PAGE
+    return memory[first : first + size].view(word), memory[second : second + size].view(word)

@@ -13,8 +13,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import cast
 
+import numpy as np
 from llvmlite import binding, ir
 
 from glife.cells import Cells
@@ -48,11 +50,11 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit a half-built fun
     )
 
 
-def _raw(value: Value | int, kind: ir.Type = WORD) -> ir.Value:
+def _raw(value: Value | int | tuple[int, ...], kind: ir.Type = WORD) -> ir.Value:
     return value.raw if isinstance(value, Value) else kind(value)
 
 
-def _operator(instruction: str, *how: str) -> Callable[[Value, Value | int], Value]:
+def _operator(instruction: str, *how: str) -> Callable[[Value, Value | int | tuple[int, ...]], Value]:
     return lambda a, b: Value(getattr(_code, instruction)(*how, a.raw, _raw(b, a.raw.type)))
 
 
@@ -63,6 +65,7 @@ class Value:
         self.raw = raw
 
     __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
+    __floordiv__, __mod__ = _operator("udiv"), _operator("urem")
     __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
     __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
     __lt__, __ge__ = _operator("icmp_signed", "<"), _operator("icmp_signed", ">=")
@@ -74,9 +77,58 @@ class Value:
     def __bool__(self) -> bool:
         raise TypeError("not known until run time: use `when`")
 
+    def __rsub__(self, number: int) -> Value:
+        return constant(number) - self
+
+    def at_most(self, limit: Value | int) -> Value:
+        return choose(self < limit, self, limit)
+
+    def set_bits(self) -> Iterator[Value]:
+        """Emit a loop over the numbers of the bits that are 1."""
+        left = Variables(self)
+        for _ in repeat(lambda _: ~left.get()[0].equals(0)):
+            [bits] = left.get()
+            left.set(bits & bits - 1)
+            yield Value(_code.cttz(bits.raw, ir.IntType(1)(1)))
+
+    def bit_count(self) -> Value:
+        return _intrinsic("ctpop", self.raw.type, self)
+
+    def as_word(self) -> Value:
+        """64 truth values as the bits of a word."""
+        return Value(_code.bitcast(self.raw, WORD))
+
+    def widened(self) -> Value:
+        """A vector of narrower numbers as one of words."""
+        return Value(_code.zext(self.raw, ir.VectorType(WORD, self.raw.type.count)))
+
+    def lane(self, number: int) -> Value:
+        return Value(_code.extract_element(self.raw, INT32(number)))
+
+    def spread(self, lanes: int) -> Value:
+        """A vector with this word in every lane."""
+        one = Value(_code.bitcast(self.raw, ir.VectorType(WORD, 1)))
+        return one.mix(one, [0] * lanes)
+
+    def fold(self, how: str) -> Value:
+        """Join the lanes into a word, with "add" or "or"."""
+        return _intrinsic(f"vector.reduce.{how}", WORD, self)
+
     def mix(self, other: Value, lanes: Sequence[int]) -> Value:
         """A vector of these lanes. The lanes of `other` are numbered on from this vector's."""
         return Value(_code.shuffle_vector(self.raw, other.raw, ir.VectorType(INT32, len(lanes))(lanes)))
+
+
+def constant(number: int) -> Value:
+    return Value(WORD(number))
+
+
+def _intrinsic(name: str, result: ir.Type, vector: Value) -> Value:
+    kind = vector.raw.type
+    function = _code.module.declare_intrinsic(
+        f"llvm.{name}.v{kind.count}i64", fnty=ir.FunctionType(result, [kind])
+    )
+    return Value(_code.call(function, [vector.raw]))
 
 
 class Memory:
@@ -92,8 +144,9 @@ class Memory:
     def __getitem__(self, index: Value | int) -> Value:
         return Value(_code.load(self._at(index, self._word)))
 
-    def __setitem__(self, index: Value | int, value: Value) -> None:
-        _code.store(value.raw, self._at(index, value.raw.type), align=self._bytes)
+    def __setitem__(self, index: Value | int, value: Value | int) -> None:
+        raw = _raw(value, self._word)
+        _code.store(raw, self._at(index, raw.type), align=self._bytes)
 
     def vector(self, index: Value, lanes: int) -> Value:
         return Value(_code.load(self._at(index, ir.VectorType(self._word, lanes)), align=self._bytes))
@@ -220,16 +273,26 @@ class Compiled:
 
 
 class CompiledKernel:
-    """A kernel whose code takes the addresses of the grids, and the top, bottom, left and right of a tile."""
+    """A kernel in machine code, from `compile(counting)`.
 
-    def __init__(self, machine_code: Compiled, streams: bool = False) -> None:
-        self.machine_code = machine_code  # the compiled worker calls this directly, and has its own fence
-        self._fence = Compiled(fence) if streams else None
+    The code takes the addresses of the grids; the top, bottom, left and right of a tile; and the address of
+    a count. Its counting variant, if it has one, adds the tile's population there.
+    """
+
+    counts: np.typing.NDArray[np.int64] | None = None
+
+    def __init__(self, compile: Callable[[bool], Compiled], streams: bool = False) -> None:
+        self.compile = cache(compile)
+        self._code = self.compile(False)
+        self._fence = Compiled(fence) if streams else None  # the compiled worker has its own
+
+    def count_into(self, counts: np.typing.NDArray[np.int64] | None) -> None:
+        """Have the compiled worker fill in a count for each generation of the next run, or none."""
+        self.counts = counts
+        self.compile(counts is not None)
 
     def __call__(self, old: Cells, new: Cells, tile: Tile) -> None:
         rows, columns = tile
-        self.machine_code(
-            old.ctypes.data, new.ctypes.data, rows.start, rows.stop, columns.start, columns.stop
-        )
+        self._code(old.ctypes.data, new.ctypes.data, rows.start, rows.stop, columns.start, columns.stop, 0)
         if self._fence:
             self._fence()

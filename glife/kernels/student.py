@@ -63,7 +63,9 @@ def kind(function: Callable[..., object], name: str) -> KernelKind:
     """Its row for the table of kernels. Nobody knows what it costs, so it is taken to be like numpy."""
     kernel = partial(step, function, any_height := takes_rows(function))
     return KERNELS["numpy"]._replace(
-        name=name, build=lambda rule, wrap, rows, cols: (kernel, Grids(rows, cols)), any_height=any_height
+        name=name,
+        build=lambda rule, wrap, rows, cols, width: (kernel, Grids(rows, cols)),
+        any_height=any_height,
     )
 
 

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from glife.cells import Cells, bands
+from glife.cells import MAX_CELLS, Cells, bands
 from glife.errors import UsageError
 from glife.formats import read_board
-from glife.formats.request import MAX_CELLS
 
 PATTERNS = {
     "block": "still life",

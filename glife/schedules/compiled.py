@@ -6,18 +6,32 @@ import weakref
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import accumulate, pairwise
+from typing import cast
 
 import numpy as np
 
 from glife.engine import Engine
-from glife.kernels.jit import Compiled, Memory, Value, Variables, call, choose, fence, repeat, span, when
+from glife.kernels.jit import (
+    Compiled,
+    CompiledKernel,
+    Memory,
+    Value,
+    Variables,
+    call,
+    choose,
+    fence,
+    repeat,
+    span,
+    when,
+)
 from glife.schedules import Deal
 from glife.stripes import Tile
 from glife.system.cpus import usable_cpus
 
 # The words that the workers share. ARRIVED and TAKEN change all the time, so each has its own cache line.
 # From SLEEPERS on, each worker has two: a flag that says it sleeps, and the lock that it sleeps on.
-ARRIVED, TAKEN, STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, SLEEPERS = 0, 16, 32, 33, 34, 35, 36, 37
+ARRIVED, TAKEN = 0, 16
+STOP, LIMIT, MOST_SPINS, FEWEST_SPINS, WORKERS, COUNTS, SLEEPERS = range(32, 39)
 ENTRY = 4  # words in the table of tiles: top, bottom, left and right
 SPINS = 100_000  # some tens of microseconds, about what it costs to sleep and be woken
 CELLS_A_SPIN = 100  # at this rate a spin is a fraction of the worker's own computing, so always cheap
@@ -83,7 +97,9 @@ def worker(
         flipped = (done & 1).equals(1)
         old, new = choose(flipped, odd, even), choose(flipped, even, odd)
         for tile in span(first, end) if dealt else taken(shared, done, end):
-            call(kernel, old, new, *(table[tile * ENTRY + k] for k in range(ENTRY)))
+            call(
+                kernel, old, new, *(table[tile * ENTRY + k] for k in range(ENTRY)), shared[COUNTS] + done * 8
+            )
         fence()
         # One worker decides, before the barrier, so that all stop after the same generation.
         with when(me.equals(0) & shared.atomic_load(STOP).equals(1)):
@@ -126,8 +142,8 @@ def _free_locks(locks: list[int]) -> None:
 class Twin:
     """A schedule in machine code: `static` or `cyclic` with their way to `deal`, and `dynamic` with none."""
 
-    def __init__(self, kernel: Compiled, tiles: list[Tile], workers: int, deal: Deal | None) -> None:
-        self._kernel, self._code = kernel, compile_worker(deal is not None)
+    def __init__(self, tiles: list[Tile], workers: int, deal: Deal | None) -> None:
+        self._code = compile_worker(deal is not None)
         hands = deal(tiles, workers) if deal else [tiles]
         self._hands = list(pairwise([0, *accumulate(map(len, hands))])) * (workers // len(hands))
         sides = (side for hand in hands for tile in hand for part in tile for side in (part.start, part.stop))
@@ -135,7 +151,10 @@ class Twin:
 
     def __call__(self, engine: Engine, generations: int) -> None:
         old, new = engine.grids.old, engine.grids.new
+        kernel = cast(CompiledKernel, engine.kernel)
+        tile_code, counts = kernel.compile(kernel.counts is not None), kernel.counts
         shared = shared_words(engine.workers, generations, cells=8 * old.nbytes)
+        shared[COUNTS] = 0 if counts is None else counts.ctypes.data
         decided, all_started = threading.Event(), False
 
         # The compiled code holds raw addresses. This closure keeps what they point to alive while it runs.
@@ -143,7 +162,7 @@ class Twin:
             decided.wait()
             if all_started:
                 addresses = (array.ctypes.data for array in (old, new, self._table))
-                self._code(self._kernel.address, *addresses, *self._hands[me], shared.ctypes.data, me)
+                self._code(tile_code.address, *addresses, *self._hands[me], shared.ctypes.data, me)
                 if me == 0:
                     engine.grids.old, engine.grids.new = (new, old) if shared[LIMIT] % 2 else (old, new)
                     engine.generation += int(shared[LIMIT])

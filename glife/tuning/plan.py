@@ -7,7 +7,7 @@ from glife.errors import counted, notice
 from glife.kernels import KernelKind
 from glife.kernels.grids import Grids, Kernel
 from glife.rule import Rule
-from glife.schedules import SCHEDULES
+from glife.schedules import SCHEDULES, TWIN_SECONDS
 from glife.schedules.safety import SafeEngine
 from glife.stripes import partition
 
@@ -30,12 +30,17 @@ class Plan(NamedTuple):
         return -(-rows // self.slice_height) * -(-cols // self.slice_width)
 
     @property
+    def seconds(self) -> float:
+        """Roughly what a generation takes, if every cell is computed."""
+        return self.kernel.seconds(*self.shape) / self.workers + TWIN_SECONDS * self.workers
+
+    @property
     def tile_word(self) -> str:
         return "stripe" if self.partition == "columns" else "tile"
 
     def build(self, rule: Rule, edges: str) -> tuple[Kernel, Grids]:
         """The kernel, and empty grids in its layout."""
-        return self.kernel.build(rule, edges == "wrap", *self.shape)
+        return self.kernel.build(rule, edges == "wrap", *self.shape, self.slice_width)
 
     def engine(self, kernel: Kernel, grids: Grids, generation: int = 0) -> Engine:
         schedule, count = SCHEDULES[self.schedule], self.tile_count
@@ -46,10 +51,10 @@ class Plan(NamedTuple):
             memory = f"{count:,} {self.tile_word}s take about {count * TILE_BYTES / 1e6:.0f} MB"
             notice(f"{memory}{seconds * bool(schedule.tile_seconds)}; larger ones cost less")
         tiles, run = partition(*self.shape, self.slice_height, self.slice_width), schedule.run
-        if schedule.has_twin and (code := getattr(kernel, "machine_code", None)):
+        if schedule.has_twin and hasattr(kernel, "compile"):
             from glife.schedules.compiled import Twin
 
-            run = Twin(code, tiles, self.workers, schedule.deal)
+            run = Twin(tiles, self.workers, schedule.deal)
         return SafeEngine(kernel, grids, tiles, run, self.workers, generation)
 
     def __str__(self) -> str:

@@ -50,10 +50,19 @@ class Settings:
         self.kernel_name = kernel if isinstance(kernel, str) else getattr(kernel, "__name__", repr(kernel))
 
     def plan(
-        self, shape: tuple[int, int], generations: int, *, cpus: int | None = None, whole_job: bool = False
+        self,
+        shape: tuple[int, int],
+        generations: int,
+        *,
+        cpus: int | None = None,
+        whole_job: bool = False,
+        skip: bool = False,
     ) -> Plan:
-        """Choose what is left open, for this many generations. After a `whole_job` no more will follow."""
-        (rows, cols), kernel = shape, self._kind(shape, generations)
+        """Choose what is left open, for this many generations.
+
+        After a `whole_job` no more will follow. Only with `skip` does `auto` take the lazy kernel.
+        """
+        (rows, cols), kernel = shape, self.kind(shape, generations, skip)
         thread_per_tile = SCHEDULES[self.schedule].thread_per_tile
         if self.workers and not thread_per_tile:
             workers, why = self.workers, ""
@@ -86,8 +95,13 @@ class Settings:
         elif self.workers and self.workers > plan.workers:
             notice(f"there are fewer {tile}s than workers, so {plan.workers} of the {self.workers} will run")
 
-    def _kind(self, shape: tuple[int, int], generations: int) -> KernelKind:
-        rows, cols = shape
+    def compiles(self, shape: tuple[int, ...], generations: int) -> bool:
+        """Does `auto` find a compiled kernel worth its start?"""
+        work = generations * (shape[0] * shape[1] + GENERATION_COST)
+        return self.kernel == "auto" and work >= WORTH_COMPILING and can_compile()
+
+    def kind(self, shape: tuple[int, ...], generations: int, skip: bool = False) -> KernelKind:
+        rows = shape[0]
         cuts_rows = self.partition != "columns" and (self.slice_height or 0) < rows
         if callable(self.kernel):
             from glife.kernels import student
@@ -95,8 +109,8 @@ class Settings:
             kind = student.kind(self.kernel, self.kernel_name)
         elif self.kernel != "auto":
             kind = KERNELS[self.kernel]
-        elif generations * (rows * cols + GENERATION_COST) >= WORTH_COMPILING and can_compile():
-            kind = KERNELS["bytes" if cuts_rows else "simd"]
+        elif self.compiles(shape, generations):
+            kind = KERNELS["bytes" if cuts_rows else "lazy" if skip else "simd"]
         else:
             kind = KERNELS["numpy"]
         if cuts_rows and not kind.any_height:
@@ -132,7 +146,7 @@ class Settings:
             return 1, f"the {kernel.name} kernel holds the GIL, so threads would only take turns"
         schedule = SCHEDULES[self.schedule]
         cost = TWIN_SECONDS if kernel.compiled and schedule.has_twin else schedule.worker_seconds
-        work = kernel.paid_rows(shape[0]) * shape[1] * kernel.cell_seconds
+        work = kernel.seconds(*shape)
         # A generation takes work / workers + cost * workers, which is least at the root of work / cost.
         best = round(math.sqrt(work / (cost + kernel.worker_seconds)))
         small = "on a board this small, the barrier would cost more than a second thread gains"

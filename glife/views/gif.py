@@ -7,7 +7,7 @@ from itertools import count
 
 from glife.errors import UsageError, needs_extra, notice
 from glife.system.files import check_writable, replacing
-from glife.views.picture import LARGE, image, shrinkage
+from glife.views.picture import LARGE, fitted, image, shrinkage
 from glife.views.watch import Snapshot, Viewer
 
 # A GIF counts a frame's time in hundredths of a second, in 16 bits. Browsers slow down any under two.
@@ -24,16 +24,19 @@ def check_gif(path: str, fps: float) -> None:
 
 
 @contextmanager
-def recording(path: str, fps: float) -> Iterator[Viewer]:
-    """Yield a viewer that adds a frame. The file takes its place only if the block ends well."""
-    with closing(_write(path, fps)) as writer:
+def recording(path: str, fps: float, square: bool = False) -> Iterator[Viewer]:
+    """Yield a viewer that adds a frame. The file takes its place only if the block ends well.
+
+    With `square`, the boards may differ in size, and each is fitted to the same square.
+    """
+    with closing(_write(path, fps, square)) as writer:
         next(writer)
         yield writer.send
         with suppress(StopIteration):
             writer.send(None)
 
 
-def _write(path: str, fps: float) -> Generator[None, Snapshot | None, None]:
+def _write(path: str, fps: float, square: bool) -> Generator[None, Snapshot | None, None]:
     """Write each snapshot that is sent, until None. As a generator it sees none of the other viewers' errors,
     which `replacing` would blame on this file."""
     # Pillow's `save` would hold every frame in memory, and merge those that are alike.
@@ -43,10 +46,11 @@ def _write(path: str, fps: float) -> Generator[None, Snapshot | None, None]:
         for frame in count():
             if (snapshot := (yield)) is None:
                 break
-            picture = image(snapshot.cells)
+            cells = fitted(snapshot.cells) if square else snapshot.cells
+            picture = image(cells)
             if frame == 0:
                 file.writelines(getheader(picture, info={"loop": 0, "optimize": False})[0])
-                if (factor := shrinkage(snapshot.cells.shape)) > 1:
+                if (factor := shrinkage(cells.shape)) > 1:
                     notice(f"a GIF has {LARGE} pixels a side at most, so each is {factor}x{factor} cells")
             hundredths = round(100 * (frame + 1) / fps) - round(100 * frame / fps)  # rounding does not add up
             blocks = getdata(picture, duration=10 * hundredths)

@@ -46,6 +46,12 @@ def shrinkage(shape: tuple[int, ...], height: int = LARGE, width: int = LARGE) -
     return max(-(-shape[0] // height), -(-shape[1] // width))
 
 
+def fitted(cells: Cells) -> Cells:
+    """The board in the middle of a square of `SMALL` pixels."""
+    pixels = enlarge(shrink(cells, shrinkage(cells.shape, SMALL, SMALL)), max(1, SMALL // max(cells.shape)))
+    return np.pad(pixels, [((SMALL - side) // 2, (SMALL + 1 - side) // 2) for side in pixels.shape])
+
+
 def image(cells: Cells) -> Image:
     from PIL import Image
 

@@ -16,10 +16,27 @@ def show_board(generation: int, cells: Cells, gap: str = "") -> None:
     sys.stdout.buffer.flush()
 
 
-def show_population(generation: int, population: int) -> None:
-    heading = "" if generation else "generation,population\n"
-    sys.stdout.buffer.write(f"{heading}{generation},{population}\n".encode())
+def show_populations(counted: list[tuple[int, int]]) -> None:
+    """Print some generations, each with its population, as CSV."""
+    heading = "generation,population\n" if counted and counted[0][0] == 0 else ""
+    lines = "".join([f"{generation},{population}\n" for generation, population in counted])
+    sys.stdout.buffer.write((heading + lines).encode())
     sys.stdout.buffer.flush()
+
+
+class PopulationLines:
+    """Prints the seed, each Nth generation and the last, from populations that arrive many at a time."""
+
+    def __init__(self, seed: int, last: int, every: int) -> None:
+        self._waiting, self._first, self._last, self._every = [seed], 0, last, every
+
+    def add(self, populations: list[int]) -> None:
+        self._waiting += populations
+
+    def show(self) -> None:
+        counted = enumerate(self._waiting, self._first)
+        show_populations([pair for pair in counted if pair[0] % self._every == 0 or pair[0] == self._last])
+        self._waiting, self._first = [], self._first + len(self._waiting)
 
 
 def duration(seconds: float) -> str:
@@ -39,9 +56,12 @@ def figures(number: float) -> str:
     return f"{number:.{0 if number >= 99.95 else 1 if number >= 9.995 else 2}f}"
 
 
-def speed_of(generations: int, shape: tuple[int, int], rule: Rule | str, edges: str, seconds: float) -> str:
+def speed_of(
+    generations: int, shape: tuple[int, int], rule: Rule | str, edges: str, seconds: float, cells: int = 0
+) -> str:
+    """`cells` is for a board that has not always had this shape."""
     rows, cols = shape
-    rate = rows * cols * generations / seconds if seconds else 0
+    rate = (cells or rows * cols * generations) / seconds if seconds else 0
     return (
         f"{counted(generations, 'generation')} of {rows}x{cols} ({rule}, {edges} edges) "
         f"in {duration(seconds)}, {amount(rate)} cells per second"

@@ -8,6 +8,7 @@ from glife.cells import Cells
 from glife.views.progress import on_terminal, progress_bar
 
 UPDATE_SECONDS = 0.1  # between two updates of the progress bar
+MOST_AT_ONCE = 2**16  # generations between two looks, if `every` is None
 
 
 class Snapshot(NamedTuple):
@@ -16,21 +17,29 @@ class Snapshot(NamedTuple):
     generation: int
     population: int
     cells: Cells
+    origin: tuple[int, int] = (0, 0)  # where the cells lie on an open plane
 
 
 Viewer: TypeAlias = Callable[[Snapshot], None]
 
 
 def watch(
-    run: Callable[[int], None], generations: int, look: Callable[[], None] | None, every: int, progress: bool
+    run: Callable[[int], None],
+    generations: int,
+    look: Callable[[], None] | None,
+    every: int | None,
+    progress: bool,
 ) -> float:
-    """Look at the seed, each Nth generation and the last. Return the seconds spent computing."""
-    every = every if look else max(generations, 1)
-    stride = 1 if progress and on_terminal() else every
+    """Look at the seed, each Nth generation and the last. Return the seconds spent computing.
+
+    If `every` is None, look whenever the progress bar would move.
+    """
+    always, every = every is None, (look and every) or max(generations, 1)
+    stride = 1 if always or (progress and on_terminal()) else every
     done, seconds = 0, 0.0
     with progress_bar(generations if progress else 0, "generation") as advance:
         while True:
-            if look and (done % every == 0 or done == generations):
+            if look and (always or done % every == 0 or done == generations):
                 look()
             if done == generations:
                 return seconds
@@ -39,6 +48,6 @@ def watch(
             run(count)
             took = time.perf_counter() - start
             done, seconds = done + count, seconds + took
-            if took < UPDATE_SECONDS and stride < every:
+            if took < UPDATE_SECONDS and stride < (MOST_AT_ONCE if always else every):
                 stride *= 2
             advance(count)

@@ -124,7 +124,9 @@ def test_without_llvmlite_auto_runs_numpy_and_says_so(tmp_path):
 
 
 def test_a_long_silent_run_shows_progress_on_a_terminal():
-    assert "generation/s" in on_terminal(10**12, GLIDER, "--print", "none", until="generation/s")
+    assert "generation/s" in on_terminal(
+        10**12, GLIDER, "--edges", "wrap", "--print", "none", until="generation/s"
+    )
 
 
 def test_progress_does_not_change_the_answer():

@@ -39,7 +39,7 @@ def random_case(chance, ranks, kernel):
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5])
 def test_random_sizes_rules_edges_and_halos(ranks, batch, tmp_path):
     chance, commands, answers = random.Random(ranks), [], []
-    for number, kernel in enumerate(["auto"] * 18 + ["python", "bytes"] * 2 + ["simd"] * 3):
+    for number, kernel in enumerate(["auto"] * 18 + ["python", "bytes", "lazy"] * 2 + ["simd"] * 3):
         seed, generations, flags, answer = random_case(chance, ranks, kernel)
         source, target = (tmp_path / f"{end}{number}.{chance.choice(['txt', 'npy', 'pbm'])}" for end in "st")
         commands.append([generations, save(seed, source), "-o", target, "--print", "population", *flags])

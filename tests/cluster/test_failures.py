@@ -70,6 +70,7 @@ def test_what_cannot_work_is_refused_by_name(batch, tmp_path):
         "--halo 17": "--halo 17 is wider than a rank's share: 48 columns on 3 ranks allow at most 16",
         "--play": "--play cannot work with --mpi",
         "--kernel mine.py:step": "--kernel mine.py:step cannot work with --mpi",
+        "--edges open": "--edges open cannot work with --mpi",
         "--kernel fast": "kernel must be",
         "--fps 3": "--fps needs",
         "--invert": "--invert applies only",

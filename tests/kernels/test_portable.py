@@ -26,7 +26,7 @@ def assembly(function, triple):
 def test_kernel_and_barrier_build_for_aarch64(triple):
     for rows in (8, 200, 4000, 20000):
         for rule, wrap in (("life", False), ("B0246/S157", True)):
-            code = assembly(partial(stripe, parse_rule(rule), Layout(rows, 4000, wrap)), triple)
+            code = assembly(partial(stripe, parse_rule(rule), Layout(rows, 4000, wrap), False), triple)
             assert ".16b" in code  # NEON
     assert ".16b" in assembly(partial(bytes.tile, parse_rule("life"), True, 99, 99), triple)
     assert "ldar" in assembly(partial(worker, False), triple)  # an atomic load

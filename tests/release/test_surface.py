@@ -70,7 +70,7 @@ def test_names():
     }
     assert (glife.stripes.__all__, glife.stripes.BOARD_SLICE_WIDTH) == (["BOARD_SLICE_WIDTH"], None)
     assert members(glife.Game([[1]])) == (
-        "cells close edges generation kernel partition population prepare rule run schedule shape "
+        "cells close edges generation kernel origin partition population prepare rule run schedule shape "
         "slice_height slice_width stripes tick tiles workers"
     )
     assert members(glife.CA2D.life((2, 2))) == (

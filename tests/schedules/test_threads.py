@@ -195,7 +195,9 @@ def who_computes(request):
         kernels = {
             "in Python": lambda old, new, tile: note(tile.columns.start),
             "compiled": CompiledKernel(
-                Compiled(lambda old, new, top, bottom, left, right: call(address, left))
+                lambda counting: Compiled(
+                    lambda old, new, top, bottom, left, right, count: call(address, left)
+                )
             ),
         }
         engine = Settings(1, 3, schedule).plan((1, 12), 0).engine(kernels[request.param], Grids(1, 12))

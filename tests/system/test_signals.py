@@ -55,9 +55,13 @@ def started(args, cwd):
 @pytest.mark.parametrize(
     "args",
     [
-        *([FOR_EVER, SOUP, "--print", "none", "-w", 7, "--schedule", schedule] for schedule in SCHEDULES),
+        *(
+            [FOR_EVER, SOUP, "--rule", "seeds", "--print", "none", "-w", 7, "--schedule", schedule]
+            for schedule in SCHEDULES
+        ),
         [FOR_EVER, SOUP, "--print", "none", "-j", 5, "--kernel", "python"],
         [FOR_EVER, SOUP, "-j", 5],
+        [FOR_EVER, BOARDS / "glider.txt", "--edges", "open", "--print", "population"],
         ["new", "soup", "--size", "3000x3000"],
         ["bench", SOUP, "--runs", 10**9],
         ["trace", 1000, BOARDS / "acorn.txt", "--kernel", "python", "-o", "run.json"],
@@ -94,7 +98,9 @@ sys.exit(glife.cli.main())"""
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, 1], ids=["INT", "TERM", "HUP"])
 def test_the_target_is_untouched_and_the_generation_reached_is_saved(number, tmp_path):
     (tmp_path / "out.txt").write_text("precious")
-    with started([FOR_EVER, BOARDS / "blinker.txt", "-o", "out.txt", "-j", 2], tmp_path) as process:
+    with started(
+        [FOR_EVER, BOARDS / "blinker.txt", "-o", "out.txt", "-j", 2, "--kernel", "simd"], tmp_path
+    ) as process:
         wait_until(lambda: int(status_of(process, "Threads")) >= 3)
         process.send_signal(number)
         said = process.communicate(timeout=60)[1]

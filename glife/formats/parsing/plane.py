@@ -146,6 +146,6 @@ def place(
     if not world.bounds and request.pad is None and request.size is None and request.edges is None:
         notice(
             f"this pattern was made for an endless plane, and has no room in its own {rows}x{cols} box: "
-            "give it some with --pad N"
+            "run it with --edges open, or give it some with --pad N"
         )
     return Board(cells, world.rule, edges, format)

@@ -12,10 +12,10 @@ from glife.rule import Rule
 
 
 @lru_cache(maxsize=64)
-def compile_stripe(rule: Rule, layout: Layout) -> Compiled:
-    return Compiled(partial(stripe, rule, layout))
+def compile_stripe(rule: Rule, layout: Layout, counting: bool) -> Compiled:
+    return Compiled(partial(stripe, rule, layout, counting))
 
 
-def build(rule: Rule, wrap: bool, rows: int, cols: int) -> tuple[CompiledKernel, BitGrids]:
+def build(rule: Rule, wrap: bool, rows: int, cols: int, slice_width: int) -> tuple[CompiledKernel, BitGrids]:
     layout = Layout(rows, cols, wrap)
-    return CompiledKernel(compile_stripe(rule, layout), streams(layout)), BitGrids(layout)
+    return CompiledKernel(partial(compile_stripe, rule, layout), streams(layout)), BitGrids(layout)

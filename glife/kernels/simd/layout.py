@@ -25,11 +25,10 @@ from typing import NamedTuple
 import numpy as np
 
 from glife.cells import Cells
-from glife.kernels.grids import Grids
+from glife.kernels.grids import Grids, Occupied, apart
 
 LANES = 4  # 64-bit words in a vector
 PLACES = 64 * LANES
-PAGE = 4096
 
 
 class Layout(NamedTuple):
@@ -77,14 +76,7 @@ class BitGrids(Grids):
         self.layout = layout
         self._word = np.dtype(f"<u{layout.bits // 8}")
         size = (layout.cols + 2) * layout.words * self._word.itemsize
-        # Both start on a cache line, half a page apart, or the CPU would mistake loads for recent stores.
-        memory = np.zeros(2 * (size + PAGE), np.uint8)
-        first = -memory.ctypes.data % 64
-        second = first + size + (PAGE // 2 - size) % PAGE
-        self.old, self.new = (
-            memory[start : start + size].view(self._word).reshape(-1, layout.words)
-            for start in (first, second)
-        )
+        self.old, self.new = (grid.reshape(-1, layout.words) for grid in apart(size, self._word))
         self._slabs = [slice(top, top + layout.words) for top in range(0, layout.rows, layout.words)]
         self._word_of = (
             np.arange(layout.words).reshape(-1, min(LANES, layout.words)).T.ravel()
@@ -92,7 +84,11 @@ class BitGrids(Grids):
         self._real_rows = self._pack(np.ones((layout.rows, 1), np.uint8))
 
     def read(self, columns: range) -> Cells:
-        words = np.ascontiguousarray(self.old[columns.start + 1 : columns.stop + 1].T)[self._word_of]
+        return self.unpack(self.old[columns.start + 1 : columns.stop + 1])
+
+    def unpack(self, columns: Cells) -> Cells:
+        """The cells of some columns of words."""
+        words = np.ascontiguousarray(columns.T)[self._word_of]
         octets = words.view(np.uint8).reshape(*words.shape, -1)
         cells = np.empty((self.layout.rows, len(columns)), np.uint8)
         for bit, rows in enumerate(self._slabs):
@@ -114,6 +110,10 @@ class BitGrids(Grids):
 
     def population(self) -> int:
         return int(np.bitwise_count(self.old[1:-1] & self._real_rows).sum())
+
+    def occupied(self) -> Occupied:
+        words = self.old[1:-1] & self._real_rows
+        return self.unpack(np.bitwise_or.reduce(words, keepdims=True))[:, 0] > 0, words.any(axis=1)
 
     def _pack(self, cells: Cells) -> Cells:
         planes = np.zeros((self._word.itemsize, self.layout.words, cells.shape[1]), np.uint8)

@@ -5,9 +5,10 @@ last sums in registers, so that every sum is made once and serves three cells.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from glife.kernels.jit import Memory, Value, Variables, choose, span, when
+from glife.kernels.jit import Memory, Value, Variables, choose, constant, span, when
 from glife.kernels.simd.gates import Gates, Sum, add, gates_for
 from glife.kernels.simd.layout import LANES, PLACES, Layout
 from glife.rule import Rule
@@ -19,7 +20,16 @@ NEAR_CACHE, LAST_CACHE = 2**22, 2**25  # the cells of a board whose grids fit a 
 
 
 def stripe(
-    rule: Rule, layout: Layout, old: Value, new: Value, top: Value, bottom: Value, start: Value, stop: Value
+    rule: Rule,
+    layout: Layout,
+    counting: bool,
+    old: Value,
+    new: Value,
+    top: Value,
+    bottom: Value,
+    start: Value,
+    stop: Value,
+    count_at: Value,
 ) -> None:
     """Compute the columns from `start` up to `stop`, in their full height, and their ghosts."""
     sweep = Sweeper(gates_for(rule), layout, Memory(old, layout.bits), Memory(new, layout.bits))
@@ -36,6 +46,8 @@ def stripe(
             sweep.copy_column(1, layout.cols + 1)
         with when(stop.equals(layout.cols)):
             sweep.copy_column(layout.cols, 0)
+    if counting:
+        Memory(count_at).atomic("add", 0, sweep.population(first, end))
 
 
 def streams(layout: Layout) -> bool:
@@ -151,10 +163,10 @@ class Sweeper(NamedTuple):
 
     def prefetch(self, at: Value) -> None:
         if self.layout.rows * self.layout.cols > NEAR_CACHE:
-            for word in range(AHEAD, AHEAD + UNROLLED * LANES, CACHE_LINE):
-                self.old.prefetch(at + (self.layout.words + word))
+            for ahead in range(AHEAD, AHEAD + UNROLLED * LANES, CACHE_LINE):
+                self.old.prefetch(at + (self.layout.words + ahead))
                 if not streams(self.layout):
-                    self.new.prefetch(at + word)
+                    self.new.prefetch(at + ahead)
 
     def write_ghost_rows(self, top: Value) -> None:
         for ghost, row in self.layout.ghost_rows().items():
@@ -165,6 +177,22 @@ class Sweeper(NamedTuple):
                 return  # above row 0, the shift brings in dead cells by itself
             from_word, from_bit = self.layout.locate(row)
             self.new[top + word] = cleared | (self.new[top + from_word] >> from_bit & 1) << bit
+
+    def population(self, first: Value, end: Value) -> Value:
+        """The live cells in these columns of the new grid. Each vector's rubbish is masked out."""
+        layout = self.layout
+        lanes, real = min(LANES, layout.words), [0] * layout.words
+        for index, bit in map(layout.locate, range(max(0, layout.rows - 2 * layout.words), layout.rows)):
+            real[index] = 2 ** (bit + 1) - 1  # a word's cells are its lowest bits
+        total = Variables(constant(0).spread(lanes))
+        for top in span(first, end, layout.words):
+            offset = 0
+            for mask, alike in groupby(zip(*[iter(real)] * lanes, strict=True)):
+                length = len(list(alike)) * lanes
+                for at in span(top + offset, top + (offset + length), lanes):
+                    total.set(total.get()[0] + (self.new.vector(at, lanes).widened() & mask).bit_count())
+                offset += length
+        return total.get()[0].fold("add")
 
     def copy_column(self, source: int, target: int) -> None:
         words = self.layout.words
