@@ -151,7 +151,7 @@ def test_one_signal_ends_a_kernel_that_never_returns(body, said, tmp_path):
 
 @pytest.mark.parametrize(
     ("schedule", "number"),
-    [*((schedule, signal.SIGINT) for schedule in SCHEDULES), ("static", signal.SIGUSR1)],
+    [*((schedule, signal.SIGINT) for schedule in SCHEDULES), ("static", getattr(signal, "SIGUSR1", None))],
 )
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_an_interrupted_game_is_at_a_whole_generation(kernel, schedule, number):
