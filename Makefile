@@ -2,6 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
+# $(call recent,PYTHON,ADVICE) stops with the advice if that Python is too old.
+recent = $(1) -c 'import sys; sys.version_info >= (3, 10) or \
+	sys.exit("glife needs Python 3.10 or later, but $(1) is %d.%d. " % sys.version_info[:2] + sys.argv[1])' '$(2)'
+
 .PHONY: run test lint doc bench clean
 
 run: $(VENV)/has-base
@@ -29,9 +33,12 @@ clean:
 	rm -rf $(VENV) build dist .*_cache
 
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	@$(call recent,$(PYTHON),Try "make PYTHON=python3.13" or the uv commands in README.md.)
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
-# has-test and has-dev install the extras of those names; has-base installs none.
+# has-test and has-dev install the extras of those names; has-base installs none. uv's .venv has no pip.
 $(VENV)/has-%: pyproject.toml | $(BIN)/python
+	@$(call recent,$(BIN)/python,Run "make clean" first.)
+	@test -e $(BIN)/pip3 || $(BIN)/python -m ensurepip > /dev/null
 	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter base,$*),,[$*])"
 	touch $@

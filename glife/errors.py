@@ -1,8 +1,6 @@
 """What can go wrong, in words for the user."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
 class BoardError(ValueError):
@@ -44,13 +42,3 @@ def counted(number: int, thing: str) -> str:
 
 def notice(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
-
-
-@contextmanager
-def needs_extra(extra: str, job: str) -> Iterator[None]:
-    """Put around the imports of an optional package, to say what to install if they fail."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        advice = f'in glife\'s source folder, run: pip install ".[{extra}]"'
-        raise ModuleNotFoundError(f"{job} needs {error.name}; {advice}", name=error.name) from None

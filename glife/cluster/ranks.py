@@ -5,6 +5,7 @@ is a loop, which also looks out for an alarm from a failed rank.
 """
 
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import numpy as np
 
 from glife.cells import Cells
-from glife.errors import needs_extra
+from glife.system.extras import advice, needs_extra
 from glife.system.interrupts import ENDING, postponed
 
 if TYPE_CHECKING:
@@ -136,8 +137,8 @@ def _start_mpi() -> "tuple[MPI.Intracomm, str]":
         from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
-        advice = "load your cluster's MPI module, or run: pip install mpich"
-        raise ImportError(f"--mpi needs an MPI library ({cause}); {advice}") from None
+        cure = advice("mpi", "impi-rt" if sys.platform == "win32" else "mpich")
+        raise ImportError(f"--mpi needs an MPI library ({cause}); load your cluster's, or {cure}") from None
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

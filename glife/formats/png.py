@@ -8,10 +8,11 @@ from typing import BinaryIO
 import numpy as np
 
 from glife.cells import Cells, bands
-from glife.errors import BoardError, needs_extra
+from glife.errors import BoardError
 from glife.formats.board import Board
 from glife.formats.parsing.source import Source
 from glife.formats.request import Request, cut_short
+from glife.system.extras import needs_extra
 
 with needs_extra("plot", "PNG"):
     from PIL import Image, ImageFile, UnidentifiedImageError

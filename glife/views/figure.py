@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from glife.errors import UsageError, needs_extra
+from glife.errors import UsageError
+from glife.system.extras import needs_extra
 from glife.system.files import check_writable, replacing
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from contextlib import closing, contextmanager, suppress
 from importlib import import_module
 from itertools import count
 
-from glife.errors import UsageError, needs_extra, notice
+from glife.errors import UsageError, notice
+from glife.system.extras import needs_extra
 from glife.system.files import check_writable, replacing
 from glife.views.picture import LARGE, fitted, image, shrinkage
 from glife.views.watch import Snapshot, Viewer

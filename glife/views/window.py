@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from glife.cells import Cells
-from glife.errors import needs_extra
+from glife.system.extras import needs_extra
 from glife.system.interrupts import postponed
 from glife.views.picture import COLOURS, shrink, shrinkage
 

@@ -103,7 +103,7 @@ def test_a_missing_library_is_reported_once(mpiexec, tmp_path):
     done = mpiexec(3, *GLIFE, 1, BOARD, "--mpi", env={"MPI4PY_LIBMPI": str(tmp_path / "libmpi.so")})
     if done.returncode == 0:
         pytest.skip("this mpi4py is linked to its library")
-    assert "pip install mpich" in refusal(done, 1)
+    assert "[mpi]' mpich" in refusal(done, 1)
 
 
 @pytest.mark.usefixtures("start")
@@ -114,11 +114,11 @@ def test_ranks_of_a_foreign_launcher_are_refused():
 
 def test_missing_mpi4py_says_what_to_install(monkeypatch):
     code = "import sys, glife.cli; sys.modules['mpi4py'] = None; sys.exit(glife.cli.main())"
-    assert 'pip install ".[mpi]"' in refusal(python(code, 1, BOARD, "--mpi"), 1)
+    assert "[mpi]" in refusal(python(code, 1, BOARD, "--mpi"), 1)
     # On one machine of several, a plain exit would leave MPICH's other ranks waiting.
     for name, value in {"PMI_RANK": "2", "PMI_SIZE": "4", "MPI_LOCALNRANKS": "2"}.items():
         monkeypatch.setenv(name, value)
-    assert 'pip install ".[mpi]"' in refusal(python(code, 1, BOARD, "--mpi"), -signal.SIGTERM)
+    assert "[mpi]" in refusal(python(code, 1, BOARD, "--mpi"), -signal.SIGTERM)
 
 
 def test_halo_needs_mpi():

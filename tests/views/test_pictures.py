@@ -125,4 +125,4 @@ def test_a_missing_extra_says_what_to_install(args, tmp_path):
     bare = "import sys; sys.modules.update(PIL=None, matplotlib=None); import glife.cli as c; exit(c.main())"
     command = [sys.executable, "-c", bare, *map(str, args)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=120)
-    assert 'pip install ".[plot]"' in refusal(done, 1)
+    assert "[plot]" in refusal(done, 1)

@@ -1,0 +1,107 @@
+"""What an installer is told, and what glife tells the user to install."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from packaging.requirements import Requirement
+
+from glife.system.extras import advice
+
+from support import ROOT
+
+URL = "https://example.org/glife.git"
+FROM_GIT = {"url": URL, "vcs_info": {"vcs": "git", "requested_revision": "v2", "commit_id": "0" * 40}}
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Leave the records that an installer leaves, and return the words of the advice."""
+
+    def installed(installer, record, receipt="none", package=None):
+        (info := tmp_path / "glife-1.dist-info").mkdir(exist_ok=True)
+        (info / "METADATA").write_text("Name: glife\nVersion: 1\n")
+        (info / "INSTALLER").write_text(installer)
+        (info / "direct_url.json").write_text(json.dumps(record))
+        (tmp_path / receipt).touch()
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(sys, "prefix", str(tmp_path))
+        words = shlex.split(advice("mpi", package).partition("run: ")[2], posix=os.name == "posix")
+        return [word.strip('"') for word in words]
+
+    return installed
+
+
+@pytest.mark.parametrize(
+    ("receipt", "tool", "flag"),
+    [("uv-receipt.toml", ["uv", "tool"], "--with"), ("pipx_metadata.json", ["pipx"], "--preinstall")],
+)
+def test_a_tool_is_installed_again_from_its_url_with_the_extras_that_it_has(installed, receipt, tool, flag):
+    wanted = [*tool, "install", "--force", f"glife[plot,mpi] @ git+{URL}@v2", f"{flag}=mpich"]
+    assert installed("uv", FROM_GIT, receipt, "mpich") == wanted
+
+
+@pytest.mark.parametrize(
+    ("installer", "start"),
+    [
+        ("uv", ["uv", "pip", "install", "--python", sys.executable]),
+        ("pip", [sys.executable, "-m", "pip", "install"]),
+    ],
+)
+def test_a_clone_stays_editable(installed, installer, start, tmp_path):
+    clone = tmp_path / "my $HOME work"
+    record = {"url": clone.as_uri(), "dir_info": {"editable": True}}
+    assert installed(installer, record) == [*start, "-e", f"{clone}[mpi]"]
+
+
+def test_the_bare_name_is_never_advised(installed):
+    assert installed("pip", {})[-1] == ".[mpi]"
+    assert "source folder" in advice("mpi")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "wheels"),
+    [
+        ("linux", "x86_64", dict.fromkeys(range(10, 16), "0.50.0")),
+        ("linux", "aarch64", dict.fromkeys(range(10, 16), "0.50.0")),
+        ("linux", "armv7l", {}),
+        ("darwin", "arm64", dict.fromkeys(range(10, 16), "0.50.0")),
+        ("darwin", "x86_64", dict.fromkeys(range(10, 14), "0.45.1")),
+        ("win32", "AMD64", dict.fromkeys(range(10, 16), "0.50.0")),
+        ("win32", "ARM64", dict.fromkeys(range(12, 15), "0.50.0")),
+        ("win32", "x86", {}),
+        ("freebsd14", "amd64", {}),
+    ],
+)
+def test_llvmlite_is_asked_for_only_where_it_has_a_wheel(system, machine, wheels):
+    project = pytest.importorskip("tomllib").loads((ROOT / "pyproject.toml").read_text())["project"]
+    asked = [Requirement(line) for line in project["dependencies"] if line.startswith("llvmlite")]
+    for minor in range(10, 18):
+        place = {"sys_platform": system, "platform_machine": machine, "python_version": f"3.{minor}"}
+        ranges = [line.specifier for line in asked if line.marker.evaluate(place)]
+        newest = [max(allowed.filter(["0.45.1", "0.46.0", "0.50.0", "0.51.0"])) for allowed in ranges]
+        assert newest == ([wheels[minor]] if minor in wheels else [])
+
+
+@pytest.mark.skipif(os.name != "posix" or not shutil.which("make"), reason="needs make")
+def test_make_refuses_an_old_python_and_leaves_nothing(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 9, 6)")
+    command = ["make", "run", f"PYTHON={sys.executable}", f"VENV={tmp_path}/venv"]
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
+    assert f"glife needs Python 3.10 or later, but {sys.executable} is 3.9" in done.stderr
+    assert (done.returncode, (tmp_path / "venv").exists()) == (2, False)
+
+
+@pytest.mark.skipif(not shutil.which("git") or not (ROOT / ".git").exists(), reason="needs a git clone")
+def test_autocrlf_changes_no_file():
+    def as_checked_out(name, autocrlf):
+        command = ["git", "-c", f"core.autocrlf={autocrlf}", "cat-file", "--filters", f"HEAD:{name}"]
+        return subprocess.check_output(command, cwd=ROOT)
+
+    for name in ("tests/release/samples/board.pbm", "boards/glider.txt", ".ci/run"):
+        assert as_checked_out(name, "true") == as_checked_out(name, "false")
