@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 
 from glife.cli.exits import guarded
@@ -52,7 +52,7 @@ def gc_paused() -> Iterator[None]:
 
 def spare_bytecode() -> None:
     """Under a limit on file size, Python may cache half a module, which then fails in every later run."""
-    with suppress(ImportError):  # Windows has no such limit
+    if sys.platform != "win32":  # Windows has no such limit
         import resource
 
         if resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY:

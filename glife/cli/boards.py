@@ -1,14 +1,12 @@
 """The flags for reading and writing boards, which several commands share."""
 
-import os
 from argparse import ArgumentParser, Namespace
-from itertools import count
 
 from glife.cells import MAX_CELLS
 from glife.cli.options import natural, positive, size
 from glife.errors import UsageError
 from glife.formats import Board, catalog, read_board, write_board
-from glife.system.files import check_writable, is_regular
+from glife.system.files import check_writable, is_regular, unused_name
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:
@@ -70,8 +68,4 @@ def rescue_name(output: str | None, generation: int) -> str | None:
     """A new name beside the target, for an interrupted run."""
     if output is None or not is_regular(output):
         return None
-    folder, file = os.path.split(output)
-    # With the generation added, the whole of a long name might be more than the system allows.
-    stem, extension = (os.fsencode(part)[:100].decode(errors="ignore") for part in os.path.splitext(file))
-    names = (f"{stem}.gen{generation}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
-    return next(path for name in names if not os.path.lexists(path := os.path.join(folder, name)))
+    return unused_name(output, f"gen{generation}")

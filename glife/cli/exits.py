@@ -1,5 +1,6 @@
 """How a command ends: one line on standard error, and an exit status."""
 
+import errno
 import io
 import os
 import signal
@@ -9,10 +10,12 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from stat import S_ISFIFO
 from types import FrameType, TracebackType
 from typing import Any
 
 from glife.errors import Notice, UsageError, one_line
+from glife.system.console import escape_codes
 from glife.system.interrupts import ENDING
 
 CLEANUP_SECONDS = 3  # of cleaning up, after which another signal interrupts that too
@@ -34,7 +37,7 @@ def guarded(command: Callable[[], int]) -> int:
     try:
         _catch_signals()
         _prepare_output()
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), escape_codes():
             warnings.simplefilter("default", Notice)
             warnings.showwarning = _show_warning
             try:
@@ -42,15 +45,13 @@ def guarded(command: Callable[[], int]) -> int:
             finally:
                 if not isinstance(sys.exc_info()[1], KeyboardInterrupt):
                     sys.stdout.flush()
-    except BrokenPipeError:
-        _drop_output()
-        return 141
     except KeyboardInterrupt as interrupt:
         _drop_output()
         return 128 + int(interrupt.args[0] if isinstance(interrupt, Signalled) else signal.SIGINT)
     except (Exception, SystemExit) as error:
+        unread = _is_closed_pipe(error)
         _drop_output()
-        return report(error)
+        return 141 if unread else report(error)
     finally:
         for number in ENDING:  # nothing is left to clean up
             signal.signal(number, signal.SIG_IGN)
@@ -138,6 +139,13 @@ def _prepare_output() -> None:
         if isinstance(sys.stdout.buffer, io.FileIO):  # python -u, under which a write may stop part-way
             sys.stdout = open(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)  # noqa: SIM115
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """Has the reader of our output gone, as `head` does? Windows calls that an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename in (None, "standard output") and S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def _drop_output() -> None:

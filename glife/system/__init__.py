@@ -1,1 +1,1 @@
-"""What glife needs of the operating system: files, signals and CPUs."""
+"""What glife needs of the operating system: files, signals, CPUs, clocks and the console."""

@@ -6,6 +6,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import BinaryIO, TypeAlias
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -51,7 +52,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
                 file.close()
-                os.replace(file.name, target)
+                _replace(file.name, target)
             return
         sys.stdout.flush()  # what was printed comes first, if both go to the same place
         if name == "-":
@@ -62,8 +63,28 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield device
 
 
+def unused_name(path: str, label: str) -> str:
+    """A free name beside `path`: out.LABEL.txt, then out.LABEL-2.txt, and so on."""
+    folder, file = os.path.split(path)
+    # With the label added, the whole of a long name might be more than the system allows.
+    stem, extension = (os.fsencode(part)[:100].decode(errors="ignore") for part in os.path.splitext(file))
+    names = (f"{stem}.{label}{f'-{n}' if n > 1 else ''}{extension}" for n in count(1))
+    return next(free for name in names if not os.path.lexists(free := os.path.join(folder, name)))
+
+
+def _replace(finished: str, target: str) -> None:
+    """Windows will not replace a file that another program has open. The work is not lost for that."""
+    try:
+        os.replace(finished, target)
+    except OSError as error:
+        os.rename(finished, kept := unused_name(target, "new"))
+        in_use = sys.platform == "win32" and isinstance(error, PermissionError)
+        cause = "it is open in another program, or protected" if in_use else error.strerror
+        raise OSError(error.errno, f"{cause}, so the result is saved as {kept}") from None
+
+
 def _check_target(name: str) -> None:
-    if os.path.isdir(name) or name.endswith(os.sep):
+    if os.path.isdir(name) or (name and os.path.basename(name) in ("", os.curdir, os.pardir)):
         raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
     try:
         os.stat(name)

@@ -1,7 +1,6 @@
 """A run as an animation in the terminal. Each frame is written over the last, so nothing flickers."""
 
 import locale
-import os
 import signal
 import sys
 import time
@@ -11,10 +10,11 @@ from types import FrameType
 
 import numpy as np
 
-from glife.errors import UsageError
+from glife.errors import UsageError, notice
+from glife.system import console
 from glife.system.interrupts import postponed
 from glife.views.picture import enlarge, shrink, shrinkage
-from glife.views.watch import Snapshot, Viewer
+from glife.views.watch import Quit, Snapshot, Viewer
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"  # the alternate screen, with no cursor
 HOME, CLEAR_RIGHT, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
@@ -22,40 +22,61 @@ HOME, CLEAR_RIGHT, CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 # A character is two pixels, one above the other: neither, the upper, the lower, both. Then the border.
 BLOCKS = " ▀▄█" + "─│┌┐└┘"
 ASCII = ' ",#' + "-|++++"
+KEYS, PAUSED = "  (space pauses, n steps, q quits)", "  Paused (space goes on, n steps, q quits)"
 MOST_ZOOM = 4
 RESIZE_SECONDS = 0.1  # between two looks at the window's size
 
 
 def check_terminal() -> None:
-    if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+    if not console.moves_cursor():
         raise UsageError("--play needs a terminal that can move its cursor; -o run.gif records the run")
 
 
 @contextmanager
 def playing(fps: float) -> Iterator[Viewer]:
     """Take over the screen, and yield a viewer that shows a frame and waits until the next is due."""
-    marks, due = BLOCKS if _has_blocks() else ASCII, time.monotonic()
-
-    def show(snapshot: Snapshot) -> None:
-        nonlocal due
-        now = time.monotonic()
-        due = (due if now - due < 1 / fps else now) + 1 / fps  # after a delay, do not rush to catch up
-        screen.drawn_for = None
-        while True:
-            if (size := _window_size()) != screen.drawn_for:
-                screen.drawn_for = size
-                _write(HOME + f"{CLEAR_RIGHT}\r\n".join(frame(snapshot, *size, marks)) + CLEAR_BELOW)
-            if (left := due - time.monotonic()) <= 0:
-                return
-            time.sleep(min(left, RESIZE_SECONDS))
-
     with ExitStack() as stack:
         with postponed():
-            screen = stack.enter_context(Screen())
-        yield show
+            player = Player(stack.enter_context(Screen()), fps)
+        yield player.show
+    if player.quit_at is not None:
+        notice(f"stopped at generation {player.quit_at}")
 
 
-def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS) -> list[str]:
+class Player:
+    """Space pauses or goes on, n shows the next frame and pauses there, and q ends the run."""
+
+    def __init__(self, screen: "Screen", fps: float) -> None:
+        self._screen, self._marks = screen, BLOCKS if _has_blocks() else ASCII
+        self._period, self._due, self._paused = 1 / fps, time.monotonic(), False
+        self.quit_at: int | None = None
+
+    def show(self, snapshot: Snapshot) -> None:
+        now = time.monotonic()
+        late = now - self._due >= self._period  # then do not rush to catch up
+        self._due = (now if late else self._due) + self._period
+        self._screen.drawn_for = None
+        while True:
+            self._draw(snapshot)
+            left = RESIZE_SECONDS if self._paused else self._due - time.monotonic()
+            key = self._screen.keyboard.read(min(max(left, 0), RESIZE_SECONDS))
+            if key == "q":
+                self.quit_at = snapshot.generation
+                raise Quit
+            if key in (" ", "n"):
+                self._paused, self._due = key == "n" or not self._paused, time.monotonic()
+            if key == "n" or (not self._paused and time.monotonic() >= self._due):
+                return
+
+    def _draw(self, snapshot: Snapshot) -> None:
+        size, hint = console.size(), PAUSED if self._paused else KEYS
+        if (size, hint) != self._screen.drawn_for:
+            self._screen.drawn_for = size, hint
+            lines = frame(snapshot, *size, self._marks, hint)
+            console.write(HOME + f"{CLEAR_RIGHT}\r\n".join(lines) + CLEAR_BELOW)
+
+
+def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS, hint: str = "") -> list[str]:
     """The board in a border, under a line of figures. It leaves the last column free, so no line wraps."""
     rows, cols = snapshot.cells.shape
     height, width = 2 * (lines - 3), columns - 3
@@ -71,7 +92,7 @@ def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS) -> 
     across, side, *corners = list(marks[4:])
     edge = across * pixels.shape[1]
     return [
-        status[: columns - 1],
+        (status + hint)[: columns - 1],
         corners[0] + edge + corners[1],
         *(side + "".join(line) + side for line in text.tolist()),
         corners[2] + edge + corners[3],
@@ -79,22 +100,27 @@ def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS) -> 
 
 
 class Screen:
-    """The alternate screen. It is also given back on the signals that stop a program without an exception."""
+    """The alternate screen and the keys. They are also given back on signals that raise no exception."""
+
+    def __init__(self) -> None:
+        self.keyboard = console.Keyboard()
 
     def __enter__(self) -> "Screen":
-        self.drawn_for: tuple[int, int] | None = None  # the window's size, while a frame is on it
+        self.drawn_for: object = None  # the window's size and the hint, while a frame is on it
         numbers = [getattr(signal, name) for name in ("SIGTSTP", "SIGQUIT") if hasattr(signal, name)]
         self._caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
         for number in self._caught:
             signal.signal(number, self._step_aside)
-        _write(ENTER)
+        self.keyboard.take()
+        console.write(ENTER)
         return self
 
     def __exit__(self, *error: object) -> None:
         with postponed(), suppress(OSError):  # the terminal may be gone
             for number in self._caught:
                 signal.signal(number, signal.SIG_DFL)
-            _write(LEAVE)
+            self.keyboard.give_back()
+            console.write(LEAVE)
 
     def _step_aside(self, number: int, frame: FrameType | None) -> None:
         self.__exit__()
@@ -102,23 +128,11 @@ class Screen:
         self.__enter__()
 
 
-def _write(text: str) -> None:
-    """Unbuffered, because a signal's handler may write while a frame is on its way."""
-    data = text.encode(sys.stdout.encoding)
-    while data:
-        data = data[os.write(sys.stdout.fileno(), data) :]
-
-
-def _window_size() -> tuple[int, int]:
-    columns, lines = os.get_terminal_size(sys.stdout.fileno())
-    return lines or 24, columns or 80  # a serial line may not know its size
-
-
 def _has_blocks() -> bool:
     """Under LC_ALL=C, Python writes UTF-8 whatever the terminal takes, so the locale is asked too."""
     try:
         BLOCKS.encode(sys.stdout.encoding)
-        if hasattr(locale, "nl_langinfo"):
+        if sys.platform != "win32":
             BLOCKS.encode(locale.nl_langinfo(locale.CODESET))
     except (UnicodeError, LookupError):
         return False

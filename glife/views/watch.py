@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from glife.cells import Cells
@@ -23,6 +24,10 @@ class Snapshot(NamedTuple):
 Viewer: TypeAlias = Callable[[Snapshot], None]
 
 
+class Quit(Exception):
+    """A viewer raises this to make the generation that it was shown the last."""
+
+
 def watch(
     run: Callable[[int], None],
     generations: int,
@@ -37,12 +42,12 @@ def watch(
     always, every = every is None, (look and every) or max(generations, 1)
     stride = 1 if always or (progress and on_terminal()) else every
     done, seconds = 0, 0.0
-    with progress_bar(generations if progress else 0, "generation") as advance:
+    with progress_bar(generations if progress else 0, "generation") as advance, suppress(Quit):
         while True:
             if look and (always or done % every == 0 or done == generations):
                 look()
             if done == generations:
-                return seconds
+                break
             count = min(stride, every - done % every, generations - done)
             start = time.perf_counter()
             run(count)
@@ -51,3 +56,4 @@ def watch(
             if took < UPDATE_SECONDS and stride < (MOST_AT_ONCE if always else every):
                 stride *= 2
             advance(count)
+    return seconds

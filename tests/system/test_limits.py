@@ -10,7 +10,7 @@ import pytest
 
 from support import BOARDS, refusal, run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and Linux's limits")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full or Linux's limits")
 
 GLIDER = BOARDS / "glider.txt"
 BENCH = ["bench", GLIDER, "--kernel", "numpy", "-w", 8, "--runs", 1, "--generations", 1]
@@ -22,7 +22,7 @@ PRINTERS = [
     ["demo", "in-place"],
     ["trace", 1, GLIDER],
     ["measure", 2, GLIDER],
-    ["check", "--", "false"],
+    ["check", "--", sys.executable, "-c", "exit(1)"],
     BENCH,
 ]
 WRITERS = [
@@ -64,12 +64,14 @@ def test_a_closed_pipe_is_silent(args, tmp_path):
 
 
 @pytest.mark.parametrize("args", PRINTERS, ids=name)
+@linux
 def test_a_full_disk_is_one_line(args, tmp_path):
     with open("/dev/full", "w") as full:
         assert "No space left" in refusal(run(*args, stdout=full, cwd=tmp_path), 1)
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@linux
 def test_output_cut_short_by_a_size_limit_is_an_error(unbuffered, tmp_path):
     with open(tmp_path / "out", "w") as out:
         done = run(0, GLIDER, stdout=out, preexec_fn=limited(FSIZE=100), env={"PYTHONUNBUFFERED": unbuffered})
@@ -77,6 +79,7 @@ def test_output_cut_short_by_a_size_limit_is_an_error(unbuffered, tmp_path):
 
 
 @pytest.mark.parametrize(("args", "target"), WRITERS, ids=name)
+@linux
 def test_a_size_limit_leaves_the_old_file_whole(args, target, tmp_path):
     (tmp_path / target).write_text("precious")
     done = run(*args, target, cwd=tmp_path, preexec_fn=limited(FSIZE=50))
@@ -84,6 +87,7 @@ def test_a_size_limit_leaves_the_old_file_whole(args, target, tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
 
 
+@linux
 def test_a_size_limit_does_not_break_later_runs(tmp_path):
     cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
     assert run(0, GLIDER, env=cached).returncode == 0
@@ -91,6 +95,7 @@ def test_a_size_limit_does_not_break_later_runs(tmp_path):
         assert run(0, GLIDER, "-o", "-", "--to", "rle", env=cached, preexec_fn=limit).stderr == ""
 
 
+@linux
 def test_a_read_only_home_and_working_directory(tmp_path):
     def as_an_ordinary_user():
         if os.geteuid() == 0:
@@ -104,6 +109,7 @@ def test_a_read_only_home_and_working_directory(tmp_path):
 
 
 @pytest.mark.parametrize("flags", ["--kernel numpy", "--kernel simd", "--kernel python --schedule pool"])
+@linux
 def test_a_limit_on_threads_is_one_line(flags):
     few_stacks = limited(STACK=2**30, AS=3 * 2**30)
     done = run(5, BOARDS / "acorn.txt", "-j", 16, "--print", "none", *flags.split(), preexec_fn=few_stacks)
@@ -121,10 +127,12 @@ def test_a_limit_on_threads_is_one_line(flags):
     ],
     ids=name,
 )
+@linux
 def test_a_cap_on_memory_is_one_line(args):
     assert "memory" in refusal(run(*args, preexec_fn=limited(AS=2**30)), 1)
 
 
+@linux
 def test_llvm_is_not_left_to_run_out_of_memory():
     program = """
 import resource, glife, glife.kernels.simd
@@ -138,10 +146,10 @@ except MemoryError as error:
     assert "to compile" in subprocess.check_output([sys.executable, "-c", program], text=True)
 
 
-@pytest.mark.parametrize(
-    "odd", ["a b", "new\nline", "\x1b[31m", "$(x);'\"", "%s{0}", "é板", os.fsdecode(b"\xff")]
-)
+@pytest.mark.parametrize("odd", ["a b", "new\nline", "\x1b[31m", "$(x);'\"", "%s{0}", "é板", "\udcff"])
 def test_odd_file_names_on_an_ascii_terminal(odd, tmp_path):
+    if sys.platform != "linux" and not (odd.isprintable() and '"' not in odd):
+        pytest.skip("only Linux allows every name")
     place = {"cwd": tmp_path, "env": {"PYTHONIOENCODING": "ascii"}}
     assert "\x1b" not in refusal(run(1, odd, **place), 2)
     shutil.copy(GLIDER, tmp_path / odd)
@@ -158,6 +166,7 @@ def test_the_output_is_plain_ascii(args):
 
 
 @pytest.mark.parametrize("stream", [0, 1, 2])
+@linux
 def test_a_closed_standard_stream(stream, tmp_path):
     done = run(0, GLIDER, "-v", "-o", "out.txt", cwd=tmp_path, preexec_fn=lambda: os.close(stream))
     assert done.returncode == 0
