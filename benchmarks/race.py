@@ -34,7 +34,8 @@ def seconds(job: Callable[[], object]) -> float:
 
 
 def rate(shape: tuple[int, int], work: int = WORK, **settings: Any) -> Contender:
-    """Cell updates a second of a game on a soup. The dense kernels' speed does not depend on the cells."""
+    """Cell updates a second of a game on a soup, with nothing skipped. Then the cells make no difference."""
+    settings = {"kernel": "simd"} | settings
     game, cells = Game(soup(shape), **settings), shape[0] * shape[1]
     generations = max(1, work // cells)
     game.prepare(10**9)

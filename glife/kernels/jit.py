@@ -94,10 +94,6 @@ class Value:
     def bit_count(self) -> Value:
         return _intrinsic("ctpop", self.raw.type, self)
 
-    def as_word(self) -> Value:
-        """64 truth values as the bits of a word."""
-        return Value(_code.bitcast(self.raw, WORD))
-
     def widened(self) -> Value:
         """A vector of narrower numbers as one of words."""
         return Value(_code.zext(self.raw, ir.VectorType(WORD, self.raw.type.count)))
@@ -135,6 +131,7 @@ class Memory:
     """The words from an address on. The atomic operations are sequentially consistent on every CPU."""
 
     def __init__(self, address: Value, bits: int = 64) -> None:
+        self.address = address
         self._word, self._bytes = ir.IntType(bits), bits // 8
         self._start = _code.inttoptr(address.raw, self._word.as_pointer())
 
@@ -150,6 +147,11 @@ class Memory:
 
     def vector(self, index: Value, lanes: int) -> Value:
         return Value(_code.load(self._at(index, ir.VectorType(self._word, lanes)), align=self._bytes))
+
+    def raised(self, index: Value) -> Value:
+        """A word with a bit for each of 64 bytes that is 1. Wider vectors would slow some CPUs down."""
+        low, high = (_code.bitcast(self.vector(index + half, 32).equals(1).raw, INT32) for half in (0, 32))
+        return Value(_code.zext(low, WORD)) | Value(_code.zext(high, WORD)) << 32
 
     def stream(self, index: Value, vector: Value) -> None:
         """Store an aligned vector past the cache. Other threads are sure to see it only after a `fence`."""

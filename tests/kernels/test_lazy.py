@@ -8,7 +8,7 @@ import pytest
 from glife import Game
 from glife.kernels import lazy
 from glife.kernels.jit import constant
-from glife.kernels.lazy.patches import Patch
+from glife.kernels.lazy.patches import Band
 from glife.tuning import Settings, make_pilot
 
 from support import SCHEDULES, cells_of, evolve, soup
@@ -71,21 +71,20 @@ def flies_right():
     return True
 
 
-@pytest.mark.parametrize("asleep", [None, "left", "right", "above and below", "corners"])
+@pytest.mark.parametrize("asleep", [None, "own", "left", "right", "above and below", "corners"])
 def test_gliders_go_wrong_if_a_neighbour_is_not_woken(asleep, monkeypatch):
-    wake = Patch.wake
+    wake = Band.wake
 
-    def forgetful(patch, number, at_left, at_right):
-        own = number is patch.number
-        forgotten = [asleep == side or (asleep == "corners" and not own) for side in ("left", "right")]
-        if own or asleep != "above and below":
-            wake(
-                patch,
-                number,
-                *(constant(0) if no else at for no, at in zip(forgotten, (at_left, at_right), strict=True)),
-            )
+    def forgetful(band, patch, target, *causes):
+        names = ("own", "left", "right") if target is band else ("above and below", "corners", "corners")
+        wake(
+            band,
+            patch,
+            target,
+            *(constant(0) if n == asleep else c for n, c in zip(names, causes, strict=True)),
+        )
 
-    monkeypatch.setattr(Patch, "wake", forgetful)
+    monkeypatch.setattr(Band, "wake", forgetful)
     monkeypatch.setattr(lazy, "compile_stripe", lru_cache(lazy.compile_stripe.__wrapped__))
     assert flies_right() == (asleep is None)
 

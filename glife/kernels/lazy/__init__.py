@@ -42,7 +42,7 @@ def awake_share(kernel: Kernel, grids: Grids) -> float:
     assert isinstance(grids, BitGrids)
     rows, cols, _ = grids.layout
     changes = []
-    for left in np.unique(np.linspace(0, cols, SAMPLES, endpoint=False, dtype=int) // WIDTH * WIDTH).tolist():
+    for left in {cols * k // SAMPLES // WIDTH * WIDTH for k in range(SAMPLES)}:
         columns = range(left, min(left + WIDTH + 2, cols))  # a patch is also woken from just beside it
         words = grids.new[columns.start + 1 : columns.stop + 1]
         before = words.copy()

@@ -5,8 +5,7 @@ lies beyond the edge. Bits 1 to 62 of a word are its cells. The bits at both end
 nearest row of the band above and the band below. So a band can be computed without looking at another.
 
 A patch is 16 columns of one band, or fewer where a stripe ends, so that no two workers share one. After its
-cells, each grid has a flag for each patch: is it to be computed from this grid? The flags run down the
-board and then across, so those of a stripe lie together.
+cells, each grid has a flag for each patch: is it to be computed from this grid?
 """
 
 from typing import Any, NamedTuple
@@ -51,17 +50,22 @@ class Patchwork(NamedTuple):
         return int(self.patch_of(self.cols - 1)) + 1
 
     @property
+    def band_flags(self) -> int:
+        """Whole cache lines, with room for the flags beyond dead edges, which are raised but never read."""
+        return (self.across // SCAN + 1) * SCAN
+
+    @property
     def tallies_at(self) -> int:
         """From this word on, each stripe counts the cells that it has computed, under its first patch."""
         return self.bands * self.band_words
 
     @property
     def flags_at(self) -> int:
-        return self.tallies_at + (self.across // LINE + 1) * LINE
+        return self.tallies_at + (self.across // LINE + 2) * LINE
 
     @property
     def words(self) -> int:
-        return self.flags_at + (self.across * self.bands + 2 * SCAN) // 8
+        return self.flags_at + (self.band_flags * self.bands + SCAN) // 8
 
     def patch_of(self, col: Any) -> Any:
         return col // self.period * self.in_period + col % self.period // WIDTH
@@ -92,8 +96,9 @@ class PatchGrids(Grids):
         if layout.wrap:
             words[:, [0, -1]] = words[:, [-2, 1]]
         # These cells have no generation t-2 to compare with, so they stay awake for two generations.
-        near = np.unique(layout.patch_of(np.arange(columns.start - 1, columns.stop + 1) % layout.cols))
-        self._flags(self.old)[near] = self._flags(self.new)[near] = 1
+        near = layout.patch_of(np.arange(columns.start - 1, columns.stop + 1) % layout.cols)
+        woken = np.bincount(near).nonzero()[0]
+        self._flags(self.old)[:, woken] = self._flags(self.new)[:, woken] = 1
 
     def population(self) -> int:
         return self._population(self.old)
@@ -103,12 +108,11 @@ class PatchGrids(Grids):
         return self._unpack(np.bitwise_or.reduce(cells, axis=1, keepdims=True))[:, 0] > 0, cells.any(axis=0)
 
     def computed(self) -> int:
-        return sum(
-            int(grid[self.layout.tallies_at : self.layout.flags_at].sum()) for grid in (self.old, self.new)
-        )
+        tallies = slice(self.layout.tallies_at, self.layout.tallies_at + self.layout.across)
+        return int(self.old[tallies].sum() + self.new[tallies].sum())
 
     def settled(self) -> bool:
-        return not (self.old[self.layout.flags_at :].any() or self.new[self.layout.flags_at :].any())
+        return not (self._flags(self.old).any() or self._flags(self.new).any())
 
     def populations(self, counts: "np.typing.NDArray[np.int64]") -> list[int]:
         """The kernel sees only what changes, so it counts the gain since two generations before."""
@@ -127,10 +131,8 @@ class PatchGrids(Grids):
         return bands[:, LINE - 1 : LINE + self.layout.cols + 1]
 
     def _flags(self, grid: Cells) -> Cells:
-        layout = self.layout
-        return (
-            grid[layout.flags_at :].view(np.uint8)[: layout.across * layout.bands].reshape(-1, layout.bands)
-        )
+        flags = grid[self.layout.flags_at :].view(np.uint8)[:-SCAN]
+        return flags.reshape(self.layout.bands, -1)[:, : self.layout.across]
 
     def _unpack(self, words: Any) -> Cells:
         octets = np.ascontiguousarray(words).view(np.uint8).reshape(*words.shape, 8)

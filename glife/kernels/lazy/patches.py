@@ -1,4 +1,9 @@
-"""The loops over the patches of one stripe. This code runs once, under `jit`, to be compiled."""
+"""The loops over the patches of one stripe. This code runs once, under `jit`, to be compiled.
+
+Whether a patch changes is as good as random, and a branch that the CPU guesses wrong costs as much as the
+patch itself. So the first pass over a band has no such branch. It notes the patches whose outermost rows
+changed, and a second pass visits only those.
+"""
 
 import operator
 from collections.abc import Iterator
@@ -25,98 +30,113 @@ def stripe(
 ) -> None:
     """Compute what is awake in the columns from `start` up to `stop`, in their full height."""
     first, end = layout.patch_of(start), layout.patch_of(stop - 1) + 1
-    sums = Variables(constant(0), constant(0))  # the cells computed, and the gain in population
-    for number in awake(Memory(old + 8 * layout.flags_at, bits=8), first * layout.bands, end * layout.bands):
-        Patch(rule, layout, old, new, number).compute(sums, counting)
-    computed, gain = sums.get()
-    grid, flags = Memory(new), Memory(new + 8 * layout.flags_at, bits=8)
-    grid[first + layout.tallies_at] += computed
+    computed, gains = Variables(constant(0)), Variables(constant(0).spread(LANES))
+    for number in span(0, layout.bands):
+        band = Band(rule, layout, old, new, number)
+        for scanned in span(first, end, SCAN):
+            ours = choose(end - scanned < SCAN, (constant(1) << end - scanned) - 1, -1)
+            awake = band.flags(old).raised(scanned) & ours
+            with when(~awake.equals(0)):
+                band.compute(scanned, awake, computed, gains if counting else None)
+    Memory(new)[first + layout.tallies_at] += computed.get()[0]
     if counting:
-        Memory(count_at).atomic("add", 0, gain)
+        Memory(count_at).atomic("add", 0, gains.get()[0].fold("add"))
     for edge, beyond in ((0, layout.cols), (layout.cols - 1, -1)) if layout.wrap else ():
         with when((start < edge + 1) & (stop >= edge + 1)):
-            for band in span(0, layout.bands):
-                with when(flags[band + layout.patch_of(edge) * layout.bands].equals(1)):
-                    line = band * layout.band_words + LINE
-                    grid[line + beyond] = grid[line + edge]
+            for number in span(0, layout.bands):
+                band = Band(rule, layout, old, new, number)
+                with when(band.flags(new)[layout.patch_of(edge)].equals(1)):
+                    band.words(new)[beyond] = band.words(new)[edge]
 
 
-def awake(flags: Memory, first: Value, end: Value) -> Iterator[Value]:
-    """The number of each patch whose flag is up. The flag is lowered, ready for two generations later."""
-    for scanned in span(first, end, SCAN):
-        ours = choose(end - scanned < SCAN, (constant(1) << end - scanned) - 1, -1)
-        for bit in (flags.vector(scanned, SCAN).equals(1).as_word() & ours).set_bits():
-            flags[number := scanned + bit] = 0
-            yield number
-
-
-class Patch:
+class Band:
     def __init__(self, rule: Rule, layout: Patchwork, old: Value, new: Value, number: Value) -> None:
-        self.gates, self.layout, self.old, self.new = gates_for(rule), layout, Memory(old), Memory(new)
-        self.flags, self.number = Memory(new + 8 * layout.flags_at, bits=8), number
-        self.across = number // layout.bands
-        self.band = number - self.across * layout.bands
-        inset = self.across % layout.in_period * WIDTH
-        self.left = self.across // layout.in_period * layout.period + inset
-        self.width = (layout.period - inset).at_most(layout.cols - self.left).at_most(WIDTH)
-        self.height = self.height_of(self.band)
+        self.rule, self.layout, self.old, self.new, self.number = rule, layout, old, new, number
 
-    def height_of(self, band: Value) -> Value:
-        return choose(band < self.layout.bands - 1, HEIGHT, self.layout.last_height)
+    @property
+    def height(self) -> Value:
+        return choose(self.number < self.layout.bands - 1, HEIGHT, self.layout.last_height)
 
-    def compute(self, sums: Variables, counting: bool) -> None:
-        computed, gain = sums.get()
-        sums.set(computed + self.width * self.height, gain)
-        with when(self.width.equals(WIDTH)):
-            self.columns(self.left, LANES, WIDTH // LANES, sums if counting else None)
-        with when(self.width < WIDTH):
-            for col in span(self.left, self.left + self.width):
-                self.columns(col, 1, 1, sums if counting else None)
+    def words(self, grid: Value) -> Memory:
+        return Memory(grid + (self.number * self.layout.band_words + LINE) * 8)
 
-    def columns(self, left: Value, lanes: int, vectors: int, sums: Variables | None) -> None:
-        """Compute so many vectors of columns. Where they change, mend the ghosts and wake the neighbours."""
-        layout, band, changes = self.layout, self.band, []
-        last_row = constant(1) << self.height
-        real = ((last_row << 1) - 2).spread(lanes)
-        places = [left + (LINE + k * lanes) for k in range(vectors)]
-        for at in (band * layout.band_words + place for place in places):
-            west, alive, east = (self.old.vector(at + offset, lanes) for offset in (-1, 0, 1))
-            own, before = add(west, alive, east), self.new.vector(at, lanes)
-            above, below = Sum(*(bits << 1 for bits in own)), Sum(*(bits >> 1 for bits in own))
-            changes.append((self.gates(own, above, below, alive) ^ before) & real)
-            self.new[at] = before ^ changes[-1]
-            if sums:
-                computed, gain = sums.get()
-                gains = (changes[-1] & ~before).bit_count() - (changes[-1] & before).bit_count()
-                sums.set(computed, gain + gains.fold("add"))
-        changed = reduce(operator.or_, changes).fold("or")
-        at_left = choose(left.equals(self.left), changes[0].lane(0), 0)
-        at_right = choose(
-            (left + lanes * vectors).equals(self.left + self.width), changes[-1].lane(lanes - 1), 0
+    def flags(self, grid: Value) -> Memory:
+        return Memory(grid + self.number * self.layout.band_flags + self.layout.flags_at * 8, bits=8)
+
+    def compute(self, first: Value, awake: Value, computed: Variables, gains: Variables | None) -> None:
+        """Compute the patches that `awake` has a bit for, counted from the `first`."""
+        old, new, height, gates = (
+            self.words(self.old),
+            self.words(self.new),
+            self.height,
+            gates_for(self.rule),
         )
+        real, outer = (constant(2) << height) - 2, Variables(constant(0), constant(0))
+        for bit in awake.set_bits():
+            changed = Variables(constant(0))
+            for places, lanes in self.vectors(first + bit):
+                changes = []
+                for at in places:
+                    west, alive, east = (old.vector(at + offset, lanes) for offset in (-1, 0, 1))
+                    own, before = add(west, alive, east), new.vector(at, lanes)
+                    above, below = Sum(*(bits << 1 for bits in own)), Sum(*(bits >> 1 for bits in own))
+                    changes.append((gates(own, above, below, alive) ^ before) & real.spread(lanes))
+                    new[at] = before ^ changes[-1]
+                    if gains:
+                        gain = (changes[-1] & ~before).bit_count() - (changes[-1] & before).bit_count()
+                        gains.set(gains.get()[0] + gain.mix(gain & 0, [min(k, lanes) for k in range(LANES)]))
+                rows = reduce(operator.or_, changes).fold("or")
+                changed.set(changed.get()[0] | rows)
+                computed.set(computed.get()[0] + height * (len(places) * lanes))
+                self.wake(first + bit, self, rows, changes[0].lane(0), changes[-1].lane(lanes - 1))
+            [rows], (tops, bottoms) = changed.get(), outer.get()
+            outer.set(tops | (rows >> 1 & 1) << bit, bottoms | (rows >> height & 1) << bit)
+        for down in span(0, 2):
+            self.mend(first, choose(down.equals(0), *outer.get()), down.equals(1))
 
-        with when(~changed.equals(0)):
-            self.wake(self.number, at_left, at_right)
-            is_top, is_bottom = band.equals(0), band.equals(layout.bands - 1)
-            up, down = choose(is_top, layout.bands - 1, band - 1), choose(is_bottom, 0, band + 1)
-            for other, row, at_edge in ((up, constant(2), is_top), (down, last_row, is_bottom)):
-                touched = ~(changed & row).equals(0)
-                with when(touched if layout.wrap else touched & ~at_edge):
-                    for place, change in zip(places, changes, strict=True):
-                        at = other * layout.band_words + place
-                        if other is up:
-                            flips = (change & 2) << self.height_of(up).spread(lanes)
-                        else:
-                            flips = change >> self.height.spread(lanes)
-                        self.new[at] = self.new.vector(at, lanes) ^ flips
-                    self.wake(self.number - band + other, at_left & row, at_right & row)
+    def mend(self, first: Value, patches: Value, down: Value) -> None:
+        """Copy the outermost row of these patches to the ghosts in the band below or above."""
+        bands, number = self.layout.bands, self.number + choose(down, 1, -1)
+        inside = (number >= 0) & (number < bands)
+        other = Band(
+            self.rule, self.layout, self.old, self.new, choose(inside, number, choose(down, 0, bands - 1))
+        )
+        ours, theirs = self.words(self.new), other.words(self.new)
+        row, ghost = choose(down, self.height, 1), choose(down, 0, other.height + 1)
+        for bit in (patches if self.layout.wrap else choose(inside, patches, 0)).set_bits():
+            for places, lanes in self.vectors(first + bit):
+                flips = []
+                for at in places:
+                    before, shift = theirs.vector(at, lanes), ghost.spread(lanes)
+                    flips.append((ours.vector(at, lanes) >> row.spread(lanes) ^ before >> shift) & 1)
+                    theirs[at] = before ^ flips[-1] << shift
+                self.wake(first + bit, other, constant(1), flips[0].lane(0), flips[-1].lane(lanes - 1))
 
-    def wake(self, number: Value, at_left: Value, at_right: Value) -> None:
-        """Wake a patch, and those beside it if cells changed there. Those at the edges wake the far side."""
-        bands, last = self.layout.bands, self.layout.across - 1
-        west = choose(self.across.equals(0), last * bands, -bands)
-        east = choose(self.across.equals(last), -last * bands, bands)
-        # A flag is only ever raised here, so it needs no lock, although a neighbour may be another worker's.
-        self.flags[number] = 1
-        self.flags[number + choose(at_left.equals(0), 0, west)] = 1
-        self.flags[number + choose(at_right.equals(0), 0, east)] = 1
+    def vectors(self, patch: Value) -> Iterator[tuple[list[Value], int]]:
+        """Where a patch's vectors start, and their lanes. A narrow patch is taken a column at a time."""
+        layout = self.layout
+        inset = patch % layout.in_period * WIDTH
+        left = patch // layout.in_period * layout.period + inset
+        whole = [left + column for column in range(0, WIDTH, LANES)], LANES
+        if layout.period == WIDTH and layout.cols % WIDTH == 0:
+            yield whole
+            return
+        width = (layout.period - inset).at_most(layout.cols - left)
+        with when(width >= WIDTH):
+            yield whole
+        for column in span(left, choose(width < WIDTH, left + width, left)):
+            yield [column], 1
+
+    def wake(self, patch: Value, band: "Band", own: Value, at_left: Value, at_right: Value) -> None:
+        """Wake the patch at this place in a band, and those beside it, each if its word is not zero.
+
+        A flag of the new grid is only ever raised, so it needs no lock, although it may be another worker's.
+        """
+        last, west, east = self.layout.across - 1, patch - 1, patch + 1
+        if self.layout.wrap:
+            west, east = choose(west < 0, last, west), choose(patch < last, east, 0)
+        # In place of a branch, a store that is not wanted goes to our own old flag, which is then lowered.
+        spare, flags = self.flags(self.old).address + patch, band.flags(self.new).address
+        for target, cause in ((patch, own), (west, at_left), (east, at_right)):
+            Memory(choose(cause.equals(0), spare, flags + target), bits=8)[0] = 1
+        Memory(spare, bits=8)[0] = 0
