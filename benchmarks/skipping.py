@@ -16,7 +16,7 @@ from benchmarks.race import GLIFE, Contender, process, race, seconds, show
 from glife.cells import Cells
 from glife.lab.ready import pattern, soup
 
-# A new process, so that loading LLVM and compiling count. Like the peer's clock, this starts after the soup is made.
+# A new process, so that loading LLVM and compiling count. As for the peer, making the soup does not.
 FRESH = """
 import sys, time, glife, glife.lab.ready
 game = glife.Game(glife.lab.ready.soup((4096, 4096), 0.37, 1), sys.argv[2])
@@ -108,7 +108,7 @@ def busy_process() -> Iterator[None]:
 
 
 def shared(args: Namespace) -> None:
-    """Time of auto over that of one worker, beside a busy process, computing 200x300 for 200,000 generations."""
+    """Time of auto over that of one worker, beside a busy process, for 200,000 generations of 200x300."""
     with busy_process():
         rows = []
         for rule in ("life", "seeds"):

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from typing import Any
 
 from glife.kernels.grids import Grids, Kernel
 from glife.stripes import Tile
 
 
-@dataclass
 class Engine:
-    kernel: Kernel  # computes one tile, and knows nothing of threads
-    grids: Grids  # two boards: every worker reads `old`, and each writes its own tiles of `new`
-    tiles: list[Tile]
-    schedule: Callable[["Engine", int], None]  # gets tiles to threads, and knows nothing of Life
-    workers: int
-    generation: int = 0
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self, kernel: Kernel, grids: Grids, tiles: list[Tile], schedule: Callable[..., None], workers: int
+    ) -> None:
+        self.kernel = kernel  # computes one tile, and knows nothing of threads
+        self.grids = grids  # two boards: every worker reads `old`, and each writes its own tiles of `new`
+        self.schedule = schedule  # gets tiles to threads, and knows nothing of Life
+        self.tiles, self.workers, self.generation = tiles, workers, 0
         self.executor = self.make_executor()
 
     def make_executor(self) -> ThreadPoolExecutor:

@@ -50,7 +50,7 @@ def test_the_students_path_is_short_and_needs_no_plumbing():
     nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
     assert not [node for node in nodes if isinstance(node, ast.Import)]
     assert {node.module for node in nodes if isinstance(node, ast.ImportFrom)} <= {
-        *("collections.abc", "concurrent.futures", "dataclasses", "threading", "typing"),
+        *("collections.abc", "concurrent.futures", "threading", "typing"),
         *("glife.cells", "glife.engine", "glife.kernels.grids", "glife.rule", "glife.stripes"),
     }
 

@@ -35,7 +35,6 @@ from glife.cli.options import (
 from glife.errors import Outgrown, UsageError
 from glife.tuning import Settings
 from glife.views import text
-from glife.views.camera import following
 from glife.views.export import check_apart
 from glife.views.watch import Viewer, watch
 
@@ -103,6 +102,8 @@ def play(args: Namespace, host: Host) -> None:
             with ExitStack() as stack:
                 viewers = [stack.enter_context(animation) for animation in animations]
                 if args.edges == "open":
+                    from glife.views.camera import following
+
                     viewers = list(map(following, viewers))
                 seconds = run_and_show(args, host, mode, viewers if gif or args.play else None)
             if mode == "last":

@@ -73,7 +73,7 @@ _KINDS = [
         "lazy",
         "like simd, but it skips what has settled; stripes only",
         compiled("lazy"),
-        4.5e-11,
+        6e-11,
         compiled=True,
         any_height=False,
         paid_rows=lambda rows: rows + -rows % 62,

@@ -12,7 +12,7 @@ IDLE_SECONDS = 1e-6  # in a generation this short for each worker, the barrier m
 FIRST_REST, LONGEST_REST = 0.05, 5.0  # seconds between two trials of the same kind
 MOST_TILES_TO_DEAL = 10_000  # with more, dealing them again takes longer than a lap
 
-COMPILE_SECONDS, REPACK_SECONDS = 0.05, 2e-9  # what a change of kernel costs: once, and for each cell
+COMPILE_SECONDS, REPACK_SECONDS = 0.06, 2e-9  # what a change of kernel costs: once, and for each cell
 MARGIN = 0.9  # the other kernel must promise to take less than this share of the time
 
 

@@ -55,7 +55,9 @@ class Plan(NamedTuple):
             from glife.schedules.compiled import Twin
 
             run = Twin(tiles, self.workers, schedule.deal)
-        return SafeEngine(kernel, grids, tiles, run, self.workers, generation)
+        engine = SafeEngine(kernel, grids, tiles, run, self.workers)
+        engine.generation = generation
+        return engine
 
     def __str__(self) -> str:
         parts = {

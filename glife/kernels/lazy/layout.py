@@ -79,7 +79,14 @@ class PatchGrids(Grids):
         self._real = (np.uint64(2) << self._heights) - np.uint64(2)
 
     def read(self, columns: range) -> Cells:
-        return self._unpack(self._words(self.old)[:, columns.start + 1 : columns.stop + 1])
+        words = self._words(self.old)[:, columns.start + 1 : columns.stop + 1]
+        octets = np.ascontiguousarray(words).view(np.uint8).reshape(*words.shape, 8)
+        cells = np.empty((len(words), HEIGHT, words.shape[1]), bool)
+        for bit in range(1, HEIGHT + 1):
+            if bit == 1 or bit % 8 == 0:
+                plane = octets[:, :, bit // 8].copy()
+            np.not_equal(plane & (1 << bit % 8), 0, out=cells[:, bit - 1])
+        return cells.view(np.uint8).reshape(-1, words.shape[1])[: self.layout.rows]
 
     def write(self, columns: range, cells: Cells) -> None:
         layout, one = self.layout, np.uint64(1)
@@ -105,7 +112,8 @@ class PatchGrids(Grids):
 
     def occupied(self) -> Occupied:
         cells = self._words(self.old)[:, 1:-1]  # a ghost is live only in a column that has a live cell
-        return self._unpack(np.bitwise_or.reduce(cells, axis=1, keepdims=True))[:, 0] > 0, cells.any(axis=0)
+        rows = np.unpackbits(np.bitwise_or.reduce(cells, axis=1).view(np.uint8), bitorder="little")
+        return rows.reshape(-1, 64)[:, 1:-1].ravel()[: self.layout.rows], cells.any(axis=0)
 
     def computed(self) -> int:
         tallies = slice(self.layout.tallies_at, self.layout.tallies_at + self.layout.across)
@@ -133,8 +141,3 @@ class PatchGrids(Grids):
     def _flags(self, grid: Cells) -> Cells:
         flags = grid[self.layout.flags_at :].view(np.uint8)[:-SCAN]
         return flags.reshape(self.layout.bands, -1)[:, : self.layout.across]
-
-    def _unpack(self, words: Any) -> Cells:
-        octets = np.ascontiguousarray(words).view(np.uint8).reshape(*words.shape, 8)
-        bits = np.unpackbits(octets.transpose(0, 2, 1)[:, :, None], axis=2, bitorder="little")
-        return bits.reshape(len(words), 64, -1)[:, 1:-1].reshape(-1, words.shape[1])[: self.layout.rows]
