@@ -85,10 +85,16 @@ class EndlessPilot(Pilot):
         skips = kernel.skips or (kernel.compiled and self.settings.kernel == "auto")
         margin = round((MOVE_SECONDS / 4 / kernel.cell_seconds) ** (1 / 3)) * (2 if skips else 1)
         margin = max(8, min(self._foreseen, max(margin, min(cells.shape) // 6)))
-        sides = [side + 2 * margin + -(side + 2 * margin) % min(ROUND, margin) for side in cells.shape]
-        frame = np.zeros(sides, np.uint8)
-        frame[margin : margin + len(rows), margin : margin + len(columns)] = cells
+        height, width = (
+            side + 2 * margin + -(side + 2 * margin) % min(ROUND, margin) for side in cells.shape
+        )
         with postponed():
-            super()._start(frame, generation, skip)
+            self._place(
+                np.pad(cells, ((margin, height - margin - len(rows)), (0, 0))),
+                margin,
+                width,
+                generation,
+                skip,
+            )
             self._corner = origin[0] + rows.start - margin, origin[1] + columns.start - margin
             self._margin, self._safe_until = margin, generation + margin

@@ -1,5 +1,6 @@
 """What `auto` learns from a lap, a few milliseconds of a run: how many workers pay, and whether to skip."""
 
+import time
 from typing import NamedTuple
 
 from glife.engine import Engine
@@ -9,10 +10,11 @@ from glife.tuning.plan import Plan
 
 STARVED = 0.85  # workers that get less of a core each may be waiting for one
 IDLE_SECONDS = 1e-6  # in a generation this short for each worker, the barrier may cost more than it gains
-FIRST_REST, LONGEST_REST = 0.05, 5.0  # seconds between two trials of the same kind
+FIRST_REST, LONGEST_REST = 0.02, 5.0  # seconds between two trials of the same kind
 MOST_TILES_TO_DEAL = 10_000  # with more, dealing them again takes longer than a lap
 
 COMPILE_SECONDS, REPACK_SECONDS = 0.06, 2e-9  # what a change of kernel costs: once, and for each cell
+SAMPLING = 25  # the rest after a sample, in times its cost; on a young board it is three times that
 MARGIN = 0.9  # the other kernel must promise to take less than this share of the time
 
 
@@ -38,8 +40,9 @@ class Staffing:
     then the full team gets another trial.
     """
 
-    def __init__(self, full: int) -> None:
-        self._full, self._clock = full, 0.0
+    def __init__(self) -> None:
+        self._full = self._team = 0
+        self._clock = 0.0
         self._before: tuple[int, float] | None = None  # the team before a trial, and its pace
         self._rest = {"fewer": FIRST_REST, "more": FIRST_REST}
         self._due = {"fewer": 0.0, "more": 0.0}
@@ -48,8 +51,18 @@ class Staffing:
     def on_trial(self) -> bool:
         return self._before is not None
 
+    def start(self, full: int) -> int:
+        """The team for a new plan with so many workers. One that was cut down stays so for now."""
+        self._team = min(self._team, full) if self._team < self._full else full
+        self._full = full
+        return self._team
+
     def workers(self, plan: Plan, lap: Lap) -> int:
         """The team for the next lap."""
+        self._team = self._next(plan, lap)
+        return self._team
+
+    def _next(self, plan: Plan, lap: Lap) -> int:
         now, self._clock = plan.workers, self._clock + lap.seconds
         if self._before:
             (before, pace), self._before = self._before, None
@@ -71,7 +84,7 @@ class Staffing:
 
     def _put_off(self, trial: str) -> None:
         self._due[trial] = self._clock + self._rest[trial]
-        self._rest[trial] = min(2 * self._rest[trial], LONGEST_REST)
+        self._rest[trial] = min(4 * self._rest[trial], LONGEST_REST)
 
 
 class Skipping:
@@ -94,7 +107,9 @@ class Skipping:
         else:
             from glife.kernels.lazy import awake_share
 
+            start = time.perf_counter()
             share_of_time = lazy / simd * awake_share(engine.kernel, engine.grids)
+            self._rest = SAMPLING * share_of_time * (time.perf_counter() - start)
         if share_of_time > MARGIN:
             return False
         self._missed += (1 - share_of_time) * lap.seconds

@@ -16,8 +16,10 @@ from glife.tuning.laps import Lap, Skipping, Staffing
 from glife.tuning.plan import Plan
 from glife.tuning.settings import Settings
 
-FIRST_LAP_SECONDS, LONGEST_LAP_SECONDS, LAP_GROWTH = 0.005, 0.1, 1.5
-WARM_UP = 2  # generations after a change of engine, which start its threads and say nothing of its speed
+# Laps start short, since beside a busy program one can take many times as long as it is meant to.
+FIRST_LAP_SECONDS, LONGEST_LAP_SECONDS, LAP_GROWTH = 0.0005, 0.1, 3
+TELLING_SECONDS = 0.004  # a shorter lap is too much starting and stopping to say anything of the speed
+WARM_UP = 2  # generations in an engine's first lap, which starts its threads
 SPARSE = 1 / 2000  # with no more live cells than this, most patches are empty
 MOST_COUNTS = 2**16  # generations that are counted in one lap
 
@@ -38,7 +40,7 @@ class Pilot:
         self.history: Counter[tuple[str, int]] = Counter()  # the generations run by each kernel and team
         self.cells_covered = self.cells_computed = 0
         self._whole_job, self._foreseen = whole_job is not None, whole_job or 0
-        self._skipping = Skipping()
+        self._skipping, self._staffing = Skipping(), Staffing()
         self._start(cells, 0, skip=None)
         self.first_plan = self.plan
 
@@ -142,7 +144,7 @@ class Pilot:
         self._lap_seconds = min(max(self._lap_seconds * LAP_GROWTH, FIRST_LAP_SECONDS), LONGEST_LAP_SECONDS)
         pace = lap.pace if warm else min(lap.pace, plan.seconds)
         self._lap, self._lap_length = Lap(), max(WARM_UP, int(self._lap_seconds / pace))
-        if not warm:
+        if not warm or lap.seconds < TELLING_SECONDS:
             return
         chooses_kernel = self.settings.kernel == "auto" and not plan.kernel.any_height
         if chooses_kernel and not self._staffing.on_trial and self._skipping.pays(plan, engine, lap, ahead):
@@ -156,22 +158,25 @@ class Pilot:
         self._start(self.read(), self.engine.generation, skip)
 
     def _start(self, cells: Cells, generation: int, skip: bool | None) -> None:
-        plan = self._plan_for(cells, cells.shape, skip)
-        kernel, grids = plan.build(self.rule, self.edges)
-        grids.write(range(plan.shape[1]), cells)
-        self._staffing = Staffing(plan.workers)
-        self._adopt(plan, kernel, grids, generation)
+        self._place(cells, 0, cells.shape[1], generation, skip)
 
-    def _plan_for(self, cells: Cells, shape: tuple[int, ...], skip: bool | None) -> Plan:
-        """If nothing is known of whether to `skip`, a nearly empty board starts on the lazy kernel."""
-        rows, cols = shape
-        if skip is None and self.settings.compiles((rows, cols), self._foreseen):
-            skip = bool(np.count_nonzero(cells) <= SPARSE * rows * cols)
-        return self.settings.plan((rows, cols), self._foreseen, whole_job=self._whole_job, skip=bool(skip))
+    def _place(self, cells: Cells, left: int, cols: int, generation: int, skip: bool | None) -> None:
+        """Start an engine on a board of so many columns, with the cells from the column `left` on.
+
+        If nothing is known of whether to `skip`, a nearly empty board starts on the lazy kernel.
+        """
+        shape = len(cells), cols
+        if skip is None and self.settings.compiles(shape, self._foreseen):
+            skip = bool(np.count_nonzero(cells) <= SPARSE * len(cells) * cols)
+        plan = self.settings.plan(shape, self._foreseen, whole_job=self._whole_job, skip=bool(skip))
+        kernel, grids = plan.build(self.rule, self.edges)
+        grids.write(range(left, left + cells.shape[1]), cells)
+        self._adopt(plan._replace(workers=self._staffing.start(plan.workers)), kernel, grids, generation)
 
     def _adopt(self, plan: Plan, kernel: Kernel, grids: Grids, generation: int) -> None:
-        self.plan, self.engine = plan, plan.engine(kernel, grids, generation)
-        reviewed = plan.kernel.compiled and (
-            self.settings.kernel == "auto" or not self.settings.workers or plan.kernel.skips
-        )
-        self._lap, self._lap_seconds, self._lap_length = Lap(), 0.0, WARM_UP if reviewed else sys.maxsize
+        engine = plan.engine(kernel, grids, generation)
+        if plan != getattr(self, "plan", None):
+            automatic = self.settings.kernel == "auto" or not self.settings.workers
+            in_laps = plan.kernel.compiled and (automatic or plan.kernel.skips)
+            self._lap, self._lap_seconds, self._lap_length = Lap(), 0.0, WARM_UP if in_laps else sys.maxsize
+        self.plan, self.engine = plan, engine

@@ -15,7 +15,8 @@ from support import BOARDS, call, evolve, soup
 def staffed(machine, seconds, kernel="simd"):
     """Each team's share of the time. `machine(workers, clock)` gives its pace, and the cores that it gets."""
     plan = Settings(workers=4, kernel=kernel).plan((200, 300), 0)
-    staffing, clock, time = Staffing(4), 0, Counter()
+    staffing, clock, time = Staffing(), 0, Counter()
+    staffing.start(4)
     while clock < seconds:
         pace, cores = machine(plan.workers, clock)
         time[plan.workers], clock = time[plan.workers] + 0.005, clock + 0.005
@@ -56,9 +57,10 @@ def test_a_team_with_nothing_to_do_but_meet_is_sent_home():
 @pytest.fixture
 def eager(monkeypatch):
     """Short laps, after each of which a change of kernel costs nothing."""
-    for name in ("COMPILE_SECONDS", "REPACK_SECONDS"):
+    for name in ("COMPILE_SECONDS", "REPACK_SECONDS", "SAMPLING"):
         monkeypatch.setattr(laps, name, 0)
     monkeypatch.setattr(pilot, "LONGEST_LAP_SECONDS", 1e-9)
+    monkeypatch.setattr(pilot, "TELLING_SECONDS", 0)
 
 
 @pytest.mark.usefixtures("eager")
@@ -92,7 +94,7 @@ def test_the_sample_tells_how_much_is_awake_and_harms_nothing():
     cells[2:254, 2:382] = soup(252, 380)
     game = make_pilot(cells, "life", "wrap", Settings(kernel="simd"))
     game.run(1)
-    assert awake_share(game.engine.kernel, game.engine.grids) == pytest.approx(0.25, abs=0.01)
+    assert awake_share(game.engine.kernel, game.engine.grids) == pytest.approx(0.25, abs=0.02)
     game.run(2)
     assert np.array_equal(game.read(), evolve(cells, 3, edges="wrap"))
 

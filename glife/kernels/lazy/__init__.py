@@ -19,7 +19,7 @@ from glife.kernels.simd.layout import BitGrids
 from glife.rule import Rule
 from glife.stripes import Tile
 
-SAMPLES = 24  # stripes from which `awake_share` judges a board
+SAMPLES = 16  # stripes from which `awake_share` judges a board
 
 
 @lru_cache(maxsize=64)
