@@ -238,6 +238,8 @@ def load(
     kernel: str | Callable[..., object] = "auto",
     partition: str | None = None,
     slice_height: int | str | None = None,
+    marks: str | None = None,
+    pairs: str | None = None,
 ) -> Game:
     """Read a board file into a `Game` at generation 0.
 
@@ -246,11 +248,14 @@ def load(
     ```
 
     - `path`: the file, which may be gzipped, or `"-"` for standard input.
-    - `format`: `native`, `grid`, `digits`, `sized`, `list`, `rle`, `cells`, `life105`, `life106`,
-      `macrocell`, `pbm`, `pgm`, `png` or `npy`. By default the content decides, never the extension.
+    - `format`: `native`, `grid`, `digits`, `sized`, `list`, `json`, `rle`, `cells`, `life105`, `life106`,
+      `macrocell`, `pbm`, `pgm`, `png`, `bmp`, `gif`, `tiff`, `jpeg` or `npy`. By default the content
+      decides, never the extension.
     - `pad`: dead cells to add on each side.
     - `size`: `(rows, cols)` of a board to centre it on, in place of `pad`.
-    - `invert`: swap live and dead in a PBM, PGM or PNG picture.
+    - `invert`: swap live and dead in a picture made of pixels.
+    - `marks`: the dead and the live mark in rows of text, such as `".X"`.
+    - `pairs`: `"xy"` if a list of live cells has the column first, and `"yx"` if it has the row first.
     - `max_cells`: the largest board to accept, padding included. It also bounds the growth on an open plane.
     - `rule`, `edges`: replace the file's own, which default to `"B3/S23"` and `"dead"`. A suffix on the
       rule, as in `"B3/S23:T30,20"`, stands for `size` and `edges`.
@@ -262,7 +267,16 @@ def load(
     """
     rule = None if rule is None else str(rule)
     board = read_board(
-        path, format=format, pad=pad, size=size, invert=invert, max_cells=max_cells, rule=rule, edges=edges
+        path,
+        format=format,
+        pad=pad,
+        size=size,
+        invert=invert,
+        marks=marks,
+        pairs=pairs,
+        max_cells=max_cells,
+        rule=rule,
+        edges=edges,
     )
     game = Game(
         board.cells,

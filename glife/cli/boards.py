@@ -15,6 +15,8 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     flag("--pad", type=natural, metavar="N", help="add N dead cells on each side")
     flag("--size", type=size, metavar="ROWSxCOLS", help="centre it on a board of this size")
     flag("--invert", action="store_true", help="swap live and dead in a picture")
+    flag("--marks", metavar="AB", help="the dead and the live mark in rows of text, such as --marks=-X")
+    flag("--pairs", choices=("xy", "yx"), help="in a list of live cells: column first, or row first")
     flag("--max-cells", type=positive, default=MAX_CELLS, metavar="N", help="refuse more (default: 2^32)")
 
 
@@ -26,6 +28,8 @@ def read(args: Namespace) -> Board:
             pad=args.pad,
             size=args.size,
             invert=args.invert,
+            marks=args.marks,
+            pairs=args.pairs,
             max_cells=args.max_cells,
             rule=args.rule,
             edges=args.edges,
@@ -38,6 +42,8 @@ def read(args: Namespace) -> Board:
 
 def check_no_file(args: Namespace) -> None:
     """For a command that makes a soup when it is given no FILE."""
+    if args.marks or args.pairs:
+        raise UsageError("--marks and --pairs apply only to a FILE")
     if args.format or args.invert or args.pad is not None or args.max_cells != MAX_CELLS:
         raise UsageError("--format, --pad, --invert and --max-cells apply only to a FILE")
 

@@ -71,7 +71,9 @@ class OneRank:
 
     def start(self, settings: Settings) -> bool:
         args, ranks = self._args, self._ranks
-        request = make_request(args.pad, args.size, args.max_cells, args.rule, args.edges)
+        request = make_request(
+            args.pad, args.size, args.max_cells, args.rule, args.edges, args.marks, args.pairs
+        )
         reader = Reader(ranks, args.file, args.format, args.invert, request, partial(boards.read, args))
         self._outline = outline = reader.outline
         rows, cols = outline.shape

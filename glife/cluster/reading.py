@@ -48,7 +48,8 @@ class Reader:
         outline = None
         if ranks.rank == 0:
             with self._naming_the_file():
-                if not invert:  # only a picture takes --invert, and `read_whole` will say so
+                # These suit no file that the ranks can share, and `read_whole` will say so.
+                if not (invert or request.marks or request.pairs):
                     outline = self._from_header(format, request)
                 outline = outline or self._from_board(read_whole())
         self.outline = cast(Outline, ranks.broadcast(outline))
@@ -70,7 +71,7 @@ class Reader:
             return None
         stored = found = None
         with suppress(OSError, BoardError), open(self._path, "rb") as file, opened(self._path) as source:
-            format = format or format_of(source, request.max_cells)
+            format = format or format_of(source, request)
             if format == "native":
                 header, _ = native.stream(source)
                 stored = header.rows, header.cols

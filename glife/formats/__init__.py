@@ -9,13 +9,15 @@ file -> source (unpacks) -> detect -> the format's reader -> request (size, rule
 
 import os
 
+import numpy as np
+
 from glife.cells import MAX_CELLS
-from glife.errors import BoardError, UsageError
+from glife.errors import BoardError, UsageError, notice
 from glife.formats import catalog
 from glife.formats.board import Board
 from glife.formats.parsing.detect import format_of
 from glife.formats.parsing.source import opened
-from glife.formats.request import make_request
+from glife.formats.request import Request, make_request
 from glife.system.files import Path, replacing
 
 __all__ = ["MAX_CELLS", "Board", "make_request", "read_board", "write_board"]
@@ -28,22 +30,26 @@ def read_board(
     pad: int | None = None,
     size: tuple[int, int] | None = None,
     invert: bool = False,
+    marks: str | None = None,
+    pairs: str | None = None,
     max_cells: int = MAX_CELLS,
     rule: str | None = None,
     edges: str | None = None,
 ) -> Board:
     """Read a board file. `glife.load` describes the arguments."""
-    request = make_request(pad, size, max_cells, rule, edges)
+    request = make_request(pad, size, max_cells, rule, edges, marks, pairs)
     if format not in (None, *catalog.READERS):
         raise UsageError(f"the format {format!r} cannot be read: choose from {', '.join(catalog.READERS)}")
     try:
         with opened(path) as source:
-            format = format or format_of(source, max_cells)
-            if invert and format not in catalog.PICTURES:
-                raise UsageError("--invert applies only to PBM, PGM and PNG pictures")
+            format = format or format_of(source, request)
+            _check_flags(format, invert, request)
             board = catalog.reader(format)(source, request)
         if invert:
             board.cells[...] ^= 1
+        if format in catalog.PICTURES and np.count_nonzero(board.cells) > 0.75 * board.cells.size:
+            advice = "leave out --invert" if invert else "give --invert"
+            notice(f"over three quarters of this picture are live: if it is the negative, {advice}")
         return request.apply(board)
     except BoardError as error:
         error.file = "<stdin>" if path == "-" else os.fsdecode(path)
@@ -55,3 +61,12 @@ def write_board(board: Board, path: Path, format: str | None = None) -> None:
     write = catalog.writer(catalog.output_format(path, format))
     with replacing(path) as file:
         write(board, file)
+
+
+def _check_flags(format: str, invert: bool, request: Request) -> None:
+    if invert and format not in catalog.PICTURES:
+        raise UsageError("--invert applies only to pictures in pixels, such as PBM, PGM and PNG")
+    if request.marks and format not in (catalog.HOMEMADE, "grid", "digits", "sized"):
+        raise UsageError(f"--marks applies only to rows in two marks, and this file's format is {format}")
+    if request.pairs and format not in (catalog.HOMEMADE, "list", "life106"):
+        raise UsageError(f"--pairs applies only to a list of live cells, and this file's format is {format}")

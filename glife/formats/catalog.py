@@ -13,10 +13,11 @@ from glife.system.files import Path
 
 READERS = {
     "native": "native.read",
-    "grid": "native.read_grid",
-    "digits": "numbers.read_digits",
-    "sized": "numbers.read_sized",
-    "list": "numbers.read_list",
+    "grid": "homemade.read_grid",
+    "digits": "homemade.read_digits",
+    "sized": "homemade.read_sized",
+    "list": "homemade.read_list",
+    "json": "nested.read",
     "rle": "rle.read",
     "cells": "plaintext.read",
     "life105": "life105.read",
@@ -24,7 +25,7 @@ READERS = {
     "macrocell": "macrocell.read",
     "pbm": "netpbm.read_pbm",
     "pgm": "netpbm.read_pgm",
-    "png": "png.read",
+    **{name: f"pictures.read_{name}" for name in ("png", "bmp", "gif", "tiff", "jpeg")},
     "npy": "npy.read",
 }
 WRITERS = {
@@ -35,12 +36,12 @@ WRITERS = {
     "cells": "plaintext.write",
     "pbm": "netpbm.write_pbm",
     "pgm": "netpbm.write_pgm",
-    "png": "png.write",
+    "png": "pictures.write_png",
     "npy": "npy.write",
 }
 EXTENSIONS = {".txt": "native"} | {f".{name}": name for name in WRITERS if name not in ("native", "digits")}
-PICTURES = ("pbm", "pgm", "png")
-NUMBERS = "numbers"  # digits, sized or list: only reading them all tells which
+PICTURES = ("pbm", "pgm", "png", "bmp", "gif", "tiff", "jpeg")
+HOMEMADE = "homemade"  # a picture in two marks or a list of live cells: only reading it tells which
 
 
 def output_format(path: Path, format: str | None = None) -> str:
@@ -59,7 +60,7 @@ def output_format(path: Path, format: str | None = None) -> str:
 
 
 def reader(format: str) -> Callable[[Source, Request], Board]:
-    return _function("numbers.read" if format == NUMBERS else READERS[format])
+    return _function("homemade.read" if format == HOMEMADE else READERS[format])
 
 
 def writer(format: str) -> Callable[[Board, BinaryIO], None]:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from glife.cells import Cells
+from glife.formats.parsing.plane import Integers
 
 GAPS = {"grid": "", "spaced": " ", "lines": "\n"}  # what stands between two cells of a row
 ORDERS = {"yx": slice(None), "xy": slice(None, None, -1)}
@@ -37,7 +38,8 @@ def draw_pairs(cells: Cells, order: str = "yx") -> str:
 def cells_from_marks(rows: Sequence[str], live: str) -> Cells:
     """The board whose rows are these, one mark to a cell. The rows must be equally long."""
     codes = np.frombuffer("".join(rows).encode("utf-32-le", "surrogatepass"), "<u4")
-    return np.asarray(codes == ord(live)).view(np.uint8).reshape(len(rows), -1)
+    cells: Cells = (codes == ord(live)).view(np.uint8).reshape(len(rows), -1)
+    return cells
 
 
 def cells_from_pairs(text: str, shape: tuple[int, ...], order: str = "yx") -> Cells:
@@ -46,11 +48,19 @@ def cells_from_pairs(text: str, shape: tuple[int, ...], order: str = "yx") -> Ce
     A pair that lies outside the board raises `ValueError`.
     """
     pairs = np.array(text.split(), np.int64).reshape(-1, 2)
-    places = pairs[:, ORDERS[order]]
-    outside = ((places < 0) | (places >= shape)).any(axis=1)
-    if outside.any():
-        first, second = pairs[outside.argmax()]
+    if (wrong := outside(pairs, shape, order)).any():
+        first, second = pairs[wrong.argmax()]
         raise ValueError(f"the pair {first} {second} lies outside a {shape[0]}x{shape[1]} board")
+    return paint_pairs(pairs, shape, order)
+
+
+def outside(pairs: Integers, shape: "Sequence[int] | Integers", order: str) -> "np.typing.NDArray[np.bool_]":
+    """For each pair, whether it misses the board."""
+    rows, cols = pairs.T[ORDERS[order]]
+    return np.asarray((rows < 0) | (rows >= int(shape[0])) | (cols < 0) | (cols >= int(shape[1])))
+
+
+def paint_pairs(pairs: Integers, shape: tuple[int, ...], order: str) -> Cells:
     cells = np.zeros(shape, np.uint8)
-    cells[places[:, 0], places[:, 1]] = 1
+    cells[tuple(pairs.T[ORDERS[order]])] = 1
     return cells

@@ -12,7 +12,7 @@ import regex
 from glife.cells import Cells
 from glife.errors import BoardError
 from glife.formats.board import Board
-from glife.formats.parsing.plane import Box, Pattern, World, around, place, read_world
+from glife.formats.parsing.plane import Box, Pattern, World, around, check_entries, place, read_world
 from glife.formats.parsing.source import Source
 from glife.formats.parsing.text import NUMBER, Block, Text
 from glife.formats.request import Request
@@ -32,7 +32,8 @@ class Node(NamedTuple):
 
 def read(source: Source, request: Request) -> Board:
     nodes, world = [Node(0, None)], World()
-    for block in Text(source, "*1-9", comment="#").blocks():
+    for block in Text(source, "*1-9", comment="#", place="").blocks():
+        check_entries(len(nodes), request.max_cells)
         for line in block.lines():
             if line.text.startswith("#R"):
                 world = read_world(line.text[2:].strip(), line.line, request)

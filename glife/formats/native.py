@@ -1,4 +1,4 @@
-"""The native format, and `grid`, which is the same without the header.
+"""The native format, which is that of the C original.
 
 ```
 Rows:2
@@ -13,14 +13,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
 import regex
 
 from glife.cells import Cells, draw
 from glife.errors import BoardError, counted
 from glife.formats.board import Board
-from glife.formats.parsing.rows import Rows, check_width, to_cells
+from glife.formats.layouts import cells_from_marks
 from glife.formats.parsing.source import IDLE_BYTES, Source
-from glife.formats.parsing.text import BLOCK, NUMBER, Block, Text
+from glife.formats.parsing.text import BLOCK, NUMBER, Block, Text, check_width
 from glife.formats.request import Request
 
 
@@ -34,10 +35,10 @@ class NativeHeader(NamedTuple):
 def read(source: Source, request: Request) -> Board:
     header, bands = stream(source)
     request.check(header.rows, header.cols)
-    rows = Rows(header.cols, request)
+    cells = bytearray()  # memory is taken as the rows come, so a false header costs nothing
     for band in bands:
-        rows.add(band)
-    return Board(rows.cells(), format="native")
+        cells += band.data
+    return Board(np.frombuffer(cells, np.uint8).reshape(header.rows, header.cols), format="native")
 
 
 def stream(source: Source) -> tuple[NativeHeader, Iterator[Cells]]:
@@ -78,17 +79,6 @@ def _read_bands(text: Text, header: NativeHeader) -> Iterator[Cells]:
         raise _wrong_height(header, height, blocks)
 
 
-def read_grid(source: Source, request: Request) -> Board:
-    blocks = Text(source, ".#").blocks()
-    first = next(blocks, None)
-    if first is None:
-        raise BoardError("there is no board in this file: it is empty")
-    rows = Rows(_width(first), request)
-    for block in chain([first], blocks):
-        rows.add(read_rows(block, rows.cols, f"line {first.line} has {rows.cols}"))
-    return Board(rows.cells(), format="grid")
-
-
 def write(board: Board, file: BinaryIO) -> None:
     write_header(board.cells.shape, file)
     file.writelines(draw(board.cells))
@@ -121,17 +111,14 @@ def _read_header(lines: Iterable[Block]) -> NativeHeader:
 def read_rows(block: Block, cols: int, reason: str) -> Cells:
     """Check whole rows and give their cells. The reason says where `cols` came from."""
     block.allow(".#\n", "a cell is . (dead) or # (live)")
-    check_width(block, cols, reason)
-    return to_cells(block.text, cols, "#")
-
-
-def _width(block: Block) -> int:
-    return len(block.text.partition("\n")[0])
+    rows = block.text.split("\n")
+    check_width(rows, block.line, cols, reason)
+    return cells_from_marks(rows, "#")
 
 
 def _looks_swapped(header: NativeHeader, first: Block, rest: Iterator[Block]) -> bool:
     """Is the data exactly Cols lines of Rows cells? This reads on only if the first row is wrong anyway."""
-    if not _width(first) == header.rows != header.cols:
+    if not len(first.text.partition("\n")[0]) == header.rows != header.cols:
         return False
     height = 0
     for block in chain([first], rest):

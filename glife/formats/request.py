@@ -11,6 +11,7 @@ from glife.errors import BoardError, UsageError, counted
 from glife.formats.board import Board
 from glife.rule import parse_rule
 
+EMOJI_STYLE = "\ufe0f"  # invisible, and typed along with many a mark such as ⬜
 SURFACES = {"k": "a Klein bottle", "c": "a cross-surface", "s": "a sphere"}
 
 
@@ -20,6 +21,8 @@ class Request(NamedTuple):
     max_cells: int = MAX_CELLS
     rule: str | None = None
     edges: str | None = None
+    marks: str | None = None  # dead, then live
+    pairs: str | None = None  # "xy" or "yx"
 
     def check(self, rows: int, cols: int, line: int | None = None, ranks: int = 0) -> tuple[int, int]:
         """Refuse a board that would be too large, and give its final shape. Readers ask before allocating.
@@ -45,7 +48,13 @@ class Request(NamedTuple):
 
 
 def make_request(
-    pad: int | None, size: tuple[int, int] | None, max_cells: int, rule: str | None, edges: str | None
+    pad: int | None,
+    size: tuple[int, int] | None,
+    max_cells: int,
+    rule: str | None,
+    edges: str | None,
+    marks: str | None = None,
+    pairs: str | None = None,
 ) -> Request:
     """Check the settings, so that a wrong one is reported before the file is read."""
     pad = None if pad is None else _whole("pad", pad, 0)
@@ -55,6 +64,14 @@ def make_request(
         size = _whole("a side", size[0], 1), _whole("a side", size[1], 1)
     if edges not in (None, "dead", "wrap", "open"):
         raise UsageError(f"edges are 'dead', 'wrap' or 'open', not {edges!r}")
+    if marks is not None:
+        marks = marks.replace(EMOJI_STYLE, "") if isinstance(marks, str) else marks
+        if not (isinstance(marks, str) and len(set(marks)) == len(marks) == 2 and marks.isprintable()):
+            raise UsageError(f"marks are two different characters, dead first, such as '.X', not {marks!r}")
+    if pairs not in (None, "xy", "yx"):
+        raise UsageError(f"pairs are 'xy' (column first) or 'yx' (row first), not {pairs!r}")
+    if marks and pairs:
+        raise UsageError("give --marks or --pairs, not both")
     if rule is not None:
         if bounds := parse_bounds(rule):
             if pad is not None or size not in (None, bounds.shape) or edges not in (None, bounds.edges):
@@ -66,7 +83,7 @@ def make_request(
     if pad is not None and size is not None:
         raise UsageError("give --pad or --size, not both")
     # No machine holds 2**62 cells, and below that every position fits in NumPy's integers.
-    return Request(pad, size, min(_whole("max_cells", max_cells, 1), 2**62), rule, edges)
+    return Request(pad, size, min(_whole("max_cells", max_cells, 1), 2**62), rule, edges, marks, pairs)
 
 
 class Bounds(NamedTuple):

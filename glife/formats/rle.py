@@ -16,7 +16,7 @@ import numpy as np
 import regex
 
 from glife.cells import Cells, bands
-from glife.errors import BoardError
+from glife.errors import BoardError, notice
 from glife.formats.board import Board
 from glife.formats.parsing.plane import Box, Integers, Runs, World, place, read_world
 from glife.formats.parsing.source import Source
@@ -40,7 +40,7 @@ class Preamble(NamedTuple):
 
 
 def read(source: Source, request: Request) -> Board:
-    text = Text(source, "oACE", comment="#")
+    text = Text(source, "oxyzACE", comment="#")
     text.cuts_lines = True
     preamble, first = _read_preamble(text.lines())
     # LifeHistory is Life with more states, which mark cells and record where live ones have been.
@@ -51,6 +51,10 @@ def read(source: Source, request: Request) -> Board:
         request.check(rows, cols)
     blocks = chain(first, map(without_comments, text.blocks()))
     runs = _read_runs(_read_data(blocks, bool(history)), request)
+    if not (runs.pattern().live or (rows and cols)):
+        if not (request.size or world.bounds):
+            raise BoardError("there is no board in this file: it has no live cell, so give it a --size")
+        rows, cols = 1, 1
     return place(runs.pattern(), world, request, "rle", Box(0, 0, rows, cols), _origin(preamble, world))
 
 
@@ -89,7 +93,7 @@ def _origin(preamble: Preamble, world: World) -> tuple[int, int] | None:
 
 def _read_data(blocks: Iterable[Block], history: bool) -> Iterator[tuple[Block, bytes]]:
     """Check the data, and give it in pieces that hold only counts, `b`, `o` and `$`, and end with a tag."""
-    live, dead = ("oACE", "b.BD") if history else ("oA", "b.")
+    live, dead = ("oACE", "b.BD") if history else ("oAxyz", "b.")
     plain = bytes.maketrans((live + dead).encode(), b"o" * len(live) + b"b" * len(dead))
     advice = (
         "state F, LifeHistory's boundary, is not supported, and " * history + "RLE has b, o, $ and counts"
@@ -111,6 +115,7 @@ def _read_data(blocks: Iterable[Block], history: bool) -> Iterator[tuple[Block, 
         raise BoardError("there is no board in this file: the pattern's data is missing")
     if count:
         raise last.error("the file ends in the middle of a run", len(last.text.rstrip()) - 1)
+    notice("the pattern has no closing !, so the file may be cut off")
 
 
 def _read_runs(pieces: Iterable[tuple[Block, bytes]], request: Request) -> Runs:

@@ -1,14 +1,23 @@
+import warnings
+
 import pytest
 
 from glife import BoardError
+from glife.errors import Notice
 from glife.formats import read_board
 
 
-def pytest_collection_modifyitems(items):
-    """Nearly every pattern here lacks room. `pytest.warns` still sees the notice where a test asks for it."""
-    for item in items:
-        if item.path.parent.name == "formats":
-            item.add_marker(pytest.mark.filterwarnings("ignore:this pattern was made for an endless plane"))
+@pytest.fixture(autouse=True)
+def notices():
+    """The notices since the last call, less the one that nearly every pattern here gets for lacking room."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+
+        def notices():
+            said, caught[:] = [str(each.message) for each in caught], []
+            return [text for text in said if "endless plane" not in text]
+
+        yield notices
 
 
 @pytest.fixture

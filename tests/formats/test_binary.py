@@ -1,15 +1,19 @@
 """Pictures and arrays."""
 
 import io
+import itertools
 import struct
 import sys
 import zlib
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import glife
+
+from support import soup
 
 
 def png(cols, rows, depth, colour, pixels, **chunks):
@@ -53,6 +57,52 @@ def test_dark_opaque_pixels_of_any_png_are_live(shown, depth, colour, row, chunk
     assert shown(png(3, 1, depth, colour, [row], **chunks)) == board
 
 
+def saved(frames, format, mode="L", **options):
+    first, *rest = (Image.fromarray(255 - 255 * cells).convert(mode) for cells in frames)
+    first.save(
+        file := io.BytesIO(), format, **({"save_all": True, "append_images": rest} if rest else {}), **options
+    )
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("format", "mode"),
+    [*itertools.product(["bmp", "gif", "tiff"], ["1", "L", "P", "RGB"]), ("jpeg", "RGB"), ("jpeg", "CMYK")],
+)
+def test_other_pictures_are_read_as_png_is(read, format, mode):
+    board = read(saved([soup(20, 30)], format, mode, **({"quality": 95} if format == "jpeg" else {})))
+    assert (board.format, board.cells.tolist()) == (format, soup(20, 30).tolist())
+
+
+@pytest.mark.parametrize(("format", "taken"), [("gif", 2), ("tiff", 2), ("png", 0)])
+def test_frame_of_an_animation(read, format, taken):
+    frames = [soup(9, 8, seed) for seed in range(3)]
+    assert np.array_equal(read(saved(frames, format)).cells, frames[taken])
+
+
+@pytest.mark.parametrize(("format", "count"), [("png", 1), ("bmp", 1), ("gif", 3), ("tiff", 2), ("jpeg", 1)])
+def test_cut_off_picture_is_refused_or_whole(read, format, count):
+    frames = [soup(6, 8, seed) for seed in range(count)]
+    content = saved(frames, format, **({"quality": 95} if format == "jpeg" else {}))
+    for size in range(len(content)):
+        with suppress(glife.BoardError):
+            assert np.array_equal(read(content[:size], format=format).cells, frames[-1]), size
+
+
+@pytest.mark.parametrize(
+    ("text", "invert", "advice"),
+    [
+        ("P1 5 1 11110", False, ["give --invert"]),
+        ("P1 5 1 00001", True, ["leave out --invert"]),
+        ("P1 4 1 1110", False, []),
+        ("P1 5 1 11110", True, []),
+    ],
+)
+def test_picture_that_is_mostly_live_gets_a_notice(read, notices, text, invert, advice):
+    read(text, invert=invert)
+    assert [said.rpartition(", ")[2] for said in notices()] == advice
+
+
 def test_written_png_is_black_on_white_for_other_programs(tmp_path):
     glife.save(glife.Game([[1, 0, 0], [0, 1, 1]]), tmp_path / "board.png")
     with Image.open(tmp_path / "board.png") as image:
@@ -76,7 +126,7 @@ def test_pillows_size_limit_does_not_apply(read, monkeypatch):
 
 def test_png_without_pillow_says_what_to_install(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
-    monkeypatch.delitem(sys.modules, "glife.formats.png", raising=False)
+    monkeypatch.delitem(sys.modules, "glife.formats.pictures", raising=False)
     with pytest.raises(ImportError, match=r"\[plot\]"):
         read(png(1, 1, 8, 0, ["00"]))
 

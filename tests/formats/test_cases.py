@@ -1,4 +1,4 @@
-"""The model-labelled examples in `cases/`: each gives its board, or a refusal with the right words."""
+"""Each model-labelled example in `cases/` and `wild/` gives its board, or a refusal in the right words."""
 
 import json
 import re
@@ -10,8 +10,11 @@ import pytest
 from glife import BoardError, Game
 from glife.cli import boards
 
-FOLDER = Path(__file__).parent / "cases"
-CASES = json.loads((FOLDER / "cases.json").read_text())
+CASES = [
+    case | {"path": str(index.parent / case["file"])}
+    for index in sorted(Path(__file__).parent.glob("*/cases.json"))
+    for case in json.loads(index.read_text())
+]
 
 
 def read_case(case):
@@ -19,17 +22,25 @@ def read_case(case):
     for name in ("file", "--rule", "--edges"):
         parser.add_argument(name)
     boards.add_reading_flags(parser)
-    return boards.read(parser.parse_args([str(FOLDER / case["file"]), *case["args"]]))
+    return boards.read(parser.parse_args([case["path"], *case["args"]]))
 
 
 def cases_with(key):
     return pytest.mark.parametrize("case", [case for case in CASES if key in case], ids=lambda c: c["file"])
 
 
+def missing(patterns, message):
+    return [words for words in patterns if not re.search(words, message, re.IGNORECASE)]
+
+
 @cases_with("board")
 @pytest.mark.usefixtures("any_blocks")
-def test_good_file_gives_its_board(case):
+def test_good_file_gives_its_board(case, notices):
     board = read_case(case)
+    said = "\n".join(notices())
+    assert missing(case.get("notice", []), said) == []
+    # A list always says which order it took.
+    assert not said or "notice" in case or board.format == "list" or case["file"] == "rle-bare.rle"
     with Game(board.cells, board.rule, board.edges) as game:
         game.run(case["generations"])
         assert str(game).split() == case["board"]
@@ -39,5 +50,4 @@ def test_good_file_gives_its_board(case):
 def test_bad_file_is_refused_with_its_cause(case):
     with pytest.raises(BoardError) as caught:
         read_case(case)
-    message = str(caught.value).removeprefix(str(FOLDER / case["file"]))
-    assert [words for words in case["error"] if not re.search(words, message, re.IGNORECASE)] == []
+    assert missing(case["error"], str(caught.value).removeprefix(case["path"])) == []

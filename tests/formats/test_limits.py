@@ -8,6 +8,7 @@ import tracemalloc
 import zlib
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -71,7 +72,7 @@ def test_limit_counts_the_padding(read, refused):
 
 
 LIMITS = ["parsing.text.IDLE_BYTES", "parsing.text.LONGEST_LINE", "native.IDLE_BYTES"]
-LIMITS += ["parsing.detect.LONGEST_PREAMBLE"]
+LIMITS += ["parsing.detect.LONGEST_PREAMBLE", "homemade.IDLE_BYTES", "nested.MAX_JSON_BYTES"]
 
 
 class Endless:
@@ -110,19 +111,44 @@ class Endless:
         (b"#Life 1.05\n", b"#D words\n"),
         (b"[M2]\n", b"#C words\n"),
         (b"P1 3 3\n", b"# words\n"),
+        (b"", b"1010101010101010\n"),
+        (b"", b" \n"),
+        (b"", b"3 4\n"),
+        (b"", b"Generation 1:\n.#\n"),
+        (b"010\n", b"# words\n"),
+        (b"#Life 1.06\n", b"0 0\n"),
+        (b"#Life 1.06\n", b"0 0\n60000 60000\n"),
+        (b"[M2]\n", b"*$\n"),
+        (b"3 3 1 999999999999\n", b"0 0\n"),
+        (b"#Life 1.05\n", b"#P 0 0\n*\n"),
+        (b"[[", b"0,"),
     ],
 )
 def test_endless_input_is_refused(monkeypatch, start, again):
     for limit in LIMITS:
         monkeypatch.setattr(f"glife.formats.{limit}", 2**20)  # lower, to keep the test short
+    monkeypatch.setattr("glife.formats.homemade.PIPED_LINES", 2**16)
+    monkeypatch.setattr("glife.formats.parsing.text.BLOCK", 2**14)
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=Endless(start, again)))
     with pytest.raises(BoardError):
-        read_board("-")
+        read_board("-", max_cells=2**26 if b"60000" not in again else 2**32)
+
+
+@pytest.mark.parametrize("start", ["#Life 1.06\n", "9 9 1 999999999999\n"])
+def test_far_more_entries_than_cells_are_refused(refused, monkeypatch, start):
+    monkeypatch.setattr("glife.formats.parsing.plane.SPARE_ENTRIES", 100)
+    pairs = np.random.default_rng(0).integers(0, 9, (10**5, 2)).tolist()
+    assert "goes on and on" in refused(start + "".join(f"{x} {y}\n" for x, y in pairs))
+
+
+def test_gif_is_refused_before_pillow_makes_room_for_a_frame(refused):
+    frame = b"!\xf9\4\x08\0\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\2\0;"
+    assert "too large" in refused(b"GIF89a\1\0\1\0\0\0\0" + frame, max_cells=1000)
 
 
 @pytest.mark.parametrize("format", catalog.WRITERS)
 def test_files_are_handled_in_bands(tmp_path, format):
-    board = Board(soup(3000, 3000, fill=0.1))
+    board = Board(soup(2400, 2400, fill=0.1))
     catalog.writer(format)  # importing it is not what is measured
     assert peak_of(lambda: write_board(board, tmp_path / "board", format))[1] < board.cells.size
     assert peak_of(lambda: read_board(tmp_path / "board"))[1] < 2 * board.cells.size + 20e6

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.usefixtures("any_blocks")
         ("x=1,y=1\n1\n#C between 3o!\n 2 o", "#" * 12),
         ("x=1,y=1\n100ob!#?", "#" * 100),
         ("x=3,y=1\n.A.!", ".#."),
+        ("x=5,y=1\nxb2yz!", "#.###"),
         ("#CXRLE Pos=5,5\n#R 1 1\n#P 2 2\nx=1,y=1\no!", "#"),
         ("x=1,y=1,rule=B3/S23:T3\no!", "... .#. ..."),
         ("#CXRLE Pos=-2,-1\nx=1,y=1,rule=B3/S23:P4,2\no!", "#... ...."),
@@ -43,7 +44,7 @@ def test_pattern_gives_this_board(shown, text, board):
         ("x=3,y=1\n#C\n", ": there is no board in this file: the pattern's data is missing"),
         ("x=0,y=0\n3b!", ": there is no board in this file: it has no live cell"),
         ("x=3\n3o!", ":1: expected a header such as"),
-        ("x=3,y=1\nob\nobobobobobobzo!", ":3:13: unexpected character 'z'"),
+        ("x=3,y=1\nob\nobobobobobobwo!", ":3:13: unexpected character 'w'"),
         ("x=3,y=1\nobobob#o!", ":2:7: unexpected character '#'"),
         ("x=3,y=1\nob2", ":2:3: the file ends in the middle of a run"),
         ("x=3,y=1\n10ob0b!", ":2:5: a count is 1 or more"),
@@ -110,12 +111,16 @@ def test_pad_and_size(shown, refused):
         {"size": (0, 3)},
         {"size": 3},
         {"max_cells": 0},
-        {"format": "jpeg"},
+        {"format": "webp"},
         {"edges": "torus"},
         {"rule": "WireWorld"},
         {"rule": "B3/S23:T9", "pad": 1},
         {"rule": "B3/S23:T9", "edges": "dead"},
         {"invert": True},
+        {"marks": "X"},
+        {"marks": "XX"},
+        {"pairs": "rc"},
+        {"marks": ".#", "pairs": "xy"},
     ],
     ids=str,
 )
@@ -141,3 +146,13 @@ def test_pattern_with_no_room_gets_a_notice(read, text, options, notices):
         warnings.simplefilter("always", Notice)
         read(text, **options)
     assert ["--pad" in str(each.message) for each in said] == [True] * notices
+
+
+def test_empty_rle_takes_the_size_that_is_given(shown, refused):
+    assert "--size" in refused("x = 0, y = 0\n!")
+    assert shown("x = 0, y = 0\n!", size=(2, 3)) == "... ..."
+
+
+@pytest.mark.parametrize(("text", "cut"), [("x=2,y=2\nbo$o", 1), ("bo$o\n", 1), ("x=2,y=2\nbo$o!", 0)])
+def test_rle_without_its_end_gets_a_notice(shown, notices, text, cut):
+    assert (shown(text), ["closing !" in said for said in notices()]) == (".# #.", [True] * cut)

@@ -12,11 +12,9 @@ from glife.formats import Board, catalog, read_board, write_board
 from support import soup
 
 SIDES = [1, 2, 7, 8, 9, 70, 71, 300]
-SAMPLES = sorted(
-    path for path in (Path(__file__).parent / "cases").iterdir() if path.suffix not in (".json", "")
-)
+SAMPLES = sorted(path for path in Path(__file__).parent.glob("[cw]*/[!.]*") if path.name != "cases.json")
 SPLICES = [
-    *(bytes([mark]) for mark in b"\0\xff\r\n\t #!$,;.*-:019bo"),
+    *(bytes([mark]) for mark in b'\0\xff\r\n\t #!$,;.*-:019bo[)"'),
     b"\n\n",
     b"9" * 12,
     b"9" * 30,
@@ -81,11 +79,11 @@ def mutated(content, chance):
 
 
 @pytest.mark.filterwarnings("ignore::glife.errors.Notice")
-@pytest.mark.usefixtures("any_blocks")
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-def test_damaged_file_gives_a_board_or_a_board_error(read, sample):
+def test_damaged_file_gives_a_board_or_a_board_error(read, sample, monkeypatch):
     chance = random.Random(sample.name)
     for _ in range(40):
+        monkeypatch.setattr("glife.formats.parsing.text.BLOCK", chance.choice([3, 2**18]))
         format = chance.choice(list(catalog.READERS)) if chance.random() < 0.2 else None
         try:
             cells = read(mutated(sample.read_bytes(), chance), format=format, max_cells=10**6).cells

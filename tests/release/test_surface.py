@@ -12,7 +12,7 @@ from glife.cli.options import Parser
 
 from support import ROOT, section
 
-READING = "--format --pad --size --invert --max-cells"
+READING = "--format --pad --size --invert --marks --pairs --max-cells"
 THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
 TILES = "--partition --slice-height"
 PROGRAM = "--course --input --input-file --stdin --output --output-file --square --min-side --max-side"
@@ -46,7 +46,7 @@ SIGNATURES = {
     "Game.prepare": "self, generations",
     "load": "path, *, format=None, pad=None, size=None, invert=False, max_cells=4294967296, rule=None, "
     "edges=None, slice_width=None, workers=None, schedule='static', kernel='auto', partition=None, "
-    "slice_height=None",
+    "slice_height=None, marks=None, pairs=None",
     "save": "game, path, *, format=None",
     "CA2D": "births, survivals, state=None, shape=(128, 128), fill=0.5, memory=256, rng=None",
     "CA2D.life": "shape=(128, 128), state=None, **kwargs",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from glife.cells import Cells
-from glife.errors import BoardError, UsageError, notice
+from glife.errors import BoardError, UsageError, counted, notice
 from glife.formats.board import Board
 from glife.formats.request import Bounds, Request, in_words, parse_bounds
 from glife.rule import parse_rule
@@ -18,6 +18,7 @@ Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
 Stored: TypeAlias = "tuple[np.dtype[Any], int, int]"  # an array in a buffer: its type, size and offset
 
 LONG_RUN = 32
+SPARE_ENTRIES = 2**18
 
 
 class Box(NamedTuple):
@@ -54,6 +55,7 @@ class Runs:
 
     def __init__(self) -> None:
         self._live: Box | None = None
+        self._count = 0
         # One large buffer goes back to the system when it is freed. Many small arrays would not.
         self._store = bytearray()
         self._batches: list[tuple[Box, list[Stored]]] = []
@@ -63,11 +65,12 @@ class Runs:
             lengths = np.ones_like(rows) if lengths is None else lengths
             box = Box(int(rows.min()), int(cols.min()), int(rows.max()) + 1, int((cols + lengths).max()))
             self._batches.append((box, list(map(self._keep, (rows - box.top, cols - box.left, lengths)))))
-            self._live = around(self._live, box)
+            self._live, self._count = around(self._live, box), self._count + rows.size
 
     def exceed(self, request: Request) -> bool:
         """Is the pattern too large already? Then there is no point in reading on."""
         rows, cols = self._live.shape if self._live else (0, 0)
+        check_entries(self._count, rows * cols)
         return rows * cols > request.max_cells
 
     def pattern(self) -> Pattern:
@@ -91,6 +94,14 @@ class Runs:
                 unfinished = np.flatnonzero(lengths > step)
                 starts, lengths = starts[unfinished], lengths[unfinished]
                 flat[starts + step] = 1
+
+
+def check_entries(count: int, cells: int) -> None:
+    """A file may name a cell twice, but one that names far more cells than there are may never end."""
+    if count > cells + SPARE_ENTRIES:
+        raise BoardError(
+            f"the file goes on and on: it has {count} entries for at most {counted(cells, 'cell')}"
+        )
 
 
 def whole_numbers(text: str) -> Integers:

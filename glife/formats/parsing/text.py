@@ -1,13 +1,13 @@
 """A file as text, in blocks of many lines: enough for NumPy to be quick, too few to cost memory."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import regex
 import webencodings
 
-from glife.errors import BoardError
+from glife.errors import BoardError, counted
 from glife.formats.parsing.source import IDLE_BYTES, Source
 
 BLOCK = 2**18  # characters
@@ -15,10 +15,9 @@ HEADER_LINE = 2**12
 LONGEST_LINE = 2**26  # where no header says what to expect
 LINE_COST = 64  # reading a line takes about as long as this many more characters
 BLANK = " \t\n"
+SEPARATORS = ",; \t"
 SPACE = " \t\n\f\v"
 NUMBER = r"[0-9]{1,100}"  # `int` refuses thousands of digits
-# Words above rows of numbers. Anything that could be a damaged row, such as `n/a,1,0`, is not a title.
-TITLE = r'(?i)(?!.*(?:[,;\t]|\b[01] )[ "]*+[01]\b)[ "]*+(?!(?:true|false|nan?|inf)\b)\p{L}{2}.*+'
 
 
 class Block(NamedTuple):
@@ -53,19 +52,22 @@ class Block(NamedTuple):
 
 
 class Text:
-    """Reads on through a source. Every line end becomes LF, and spaces at the ends of lines are dropped.
+    """Reads on through a source. Every line end becomes LF.
 
-    `marks` are the characters that add to the board, unless they follow `comment`. Input that goes on and
-    on without one is refused.
+    Input that goes on and on without adding to the board is refused. A line adds to it if it has one of the
+    `marks` before any `comment`, but not if the text just repeats itself and has `place` in it.
     """
 
-    def __init__(self, source: Source, marks: str, comment: str = "") -> None:
+    def __init__(self, source: Source, marks: str, comment: str = "", place: str | None = None) -> None:
         self._source, self._decoder = source, decoder()
         self._ahead, self._start = "", 0  # decoded text, and how much of it has been taken
-        self._progress = regex.compile(rf"(?m)^[^{comment}{marks}\n]*+[{marks}]")
         self._line, self._column, self._idle = 1, 1, 0
         self.longest_line = LONGEST_LINE
         self.cuts_lines = False  # may a block end in the middle of a long line?
+        self.expect(marks, comment, place)
+
+    def expect(self, marks: str, comment: str = "", place: str | None = None) -> None:
+        self._progress, self.place = regex.compile(rf"(?m)^[^{comment}{marks}\n]*+[{marks}]"), place
 
     def lines(self) -> Iterator[Block]:
         """The lines that are not blank, one at a time, for a header. `blocks` goes on from there."""
@@ -74,19 +76,11 @@ class Text:
                 yield line._replace(text=text)
 
     def blocks(self) -> Iterator[Block]:
-        """The rest, less the blank lines at its start and end."""
-        next_line = None  # the one after the last block
+        """The rest, less the spaces at the ends of lines, and the blank lines at its start and end."""
+        return trimmed(self.untrimmed(), BLANK)
+
+    def untrimmed(self) -> Iterator[Block]:
         while (block := self._take(BLOCK)).text:
-            if not (text := block.text.rstrip(BLANK)):
-                continue
-            if any(mark in text and f"{mark}\n" in text for mark in " \t"):  # one mark is far quicker to find
-                text = "\n".join([line.rstrip(BLANK) for line in text.split("\n")])
-            block = block._replace(text=text)
-            if next_line is None:
-                block = block.after(len(text) - len(text.lstrip("\n")))
-            elif next_line < block.line:  # the blank lines held back were not the last after all
-                block = Block("\n" * (block.line - next_line) + text, next_line)
-            next_line = block.line + block.text.count("\n") + 1
             yield block
 
     def _take(self, size: int) -> Block:
@@ -109,13 +103,41 @@ class Text:
         block = Block(text, self._line, self._column)
         _, self._line, self._column = block.after(len(text))
         cost = len(text) + LINE_COST * (self._line - block.line)
-        self._idle = 0 if self._progress.search(text) else self._idle + cost
+        repeats = (
+            size and self.place is not None and self.place in text and text[: len(text) // 2] in text[1:-1]
+        )
+        self._idle = 0 if not repeats and self._progress.search(text) else self._idle + cost
         return block
 
 
 def decoder() -> io.IncrementalNewlineDecoder:
     """From bytes to text. A stray byte, as in a Latin-1 comment, becomes U+FFFD."""
     return io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8"), translate=True)
+
+
+def trimmed(blocks: Iterable[Block], blank: str) -> Iterator[Block]:
+    """Drop these characters from the ends of lines, and then the empty lines at the start and the end."""
+    next_line = None  # the one after the last block
+    for block in blocks:
+        if not (text := block.text.rstrip(blank)):
+            continue
+        if any(mark in text and f"{mark}\n" in text for mark in blank.strip("\n")):  # one is quicker to find
+            text = "\n".join([line.rstrip(blank) for line in text.split("\n")])
+        block = block._replace(text=text)
+        if next_line is None:
+            block = block.after(len(text) - len(text.lstrip("\n")))
+        elif next_line < block.line:  # the blank lines held back were not the last after all
+            block = Block("\n" * (block.line - next_line) + text, next_line)
+        next_line = block.line + block.text.count("\n") + 1
+        yield block
+
+
+def check_width(lines: list[str], line: int, cols: int, reason: str, blank_lines: bool = False) -> None:
+    """Refuse the first row of another length. The reason says where `cols` came from."""
+    lengths = list(map(len, lines))
+    if wrong := set(lengths) - {cols, 0 if blank_lines else cols}:
+        index = min(map(lengths.index, wrong))
+        raise BoardError(f"this row has {counted(lengths[index], 'cell')}, but {reason}", line + index)
 
 
 def without_comments(block: Block) -> Block:

@@ -1,0 +1,179 @@
+"""Pictures in two marks, as people type them and as their programs print them."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import glife
+from glife.errors import UsageError
+from glife.formats.layouts import draw_marks
+
+from support import BOARDS, call, soup
+
+GLIDER = ".#. ..# ###"
+
+
+@pytest.mark.parametrize("marks", [".X", "-o", "_0", "01", "░█", "·●", "⬜⬛", ".#", "-1", " *", " #"])
+@pytest.mark.parametrize("separator", ["", " ", ",", ";", "\t"])
+def test_any_marks_under_any_heading(read, marks, separator, monkeypatch):
+    if marks[0] == separator:
+        separator = ", "
+    monkeypatch.setattr("glife.formats.parsing.text.BLOCK", 20)
+    for module in ("homemade", "parsing.style"):  # so that most rows come after the top that is studied
+        monkeypatch.setattr(f"glife.formats.{module}.SAMPLE", 60)
+    cells = soup(12, 7, seed=3)
+    rows = "\n".join(map(separator.join, draw_marks(cells, marks).split("\n")))
+    headings = ["", "12 7\n", "7,12\n", "12\n7\n", "7 x 12\n", "Generation 4:\n12 7\n", "# a soup\n"]
+    for heading, end in zip(headings, itertools.cycle(["\n", "", "\n\n"])):
+        assert np.array_equal(read(heading + rows + end).cells, cells), heading
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " *\n  *\n***",
+        " 1 \n  1\n111",
+        ",x,\n,,x\nx,x,x",
+        " ,X, \n , ,X\nX,X,X",
+        "\t1\t\n\t\t1\n1\t1\t1",
+        '"",1,""\n"","","1"\n1,1,1',
+        ".,X,.,\n.,.,X,\nX,X,X,",
+        "  .X.\n  ..X\n  XXX",
+        "⬜\ufe0f⬛\ufe0f⬜\ufe0f\n⬜\ufe0f⬜\ufe0f⬛\ufe0f\n⬛⬛⬛",
+        "// my glider\n// goes down\n.X.\n..X\nXXX",
+        "!Name: glider\n.X.\n..X\nXXX",
+        "3\n010\n001\n111",
+        "3 3\n *\n  *    \n***",
+        "FALSE;TRUE;FALSE\nFALSE;FALSE;TRUE\nTRUE;TRUE;TRUE",
+        "a,b,c\n0,1,0\n0,0,1\n1,1,1",
+        "0,1,2\n0,1,0\n0,0,1\n1,1,1",
+        ",a,b,c\n0,0.0,1.0,0.0\n1,0.0,0.0,1.0\n2,1.0,1.0,1.0",
+        "\t0\t1\t2\n0\t0\t1\t0\n1\t0\t0\t1\n2\t1\t1\t1",
+        '"V1" "V2" "V3"\n"1" 0 1 0\n"2" 0 0 1\n"3" 1 1 1',
+    ],
+)
+def test_clean_file_gives_its_board_and_no_notice(shown, notices, text):
+    assert (shown(text), notices()) == (GLIDER, [])
+
+
+def test_blank_rows_count_where_a_space_is_dead(shown):
+    assert shown("\n    \n *\n\n**\n \n\n") == ".... .#.. .... ##.. ...."
+    assert shown(",,\n,x,\n,,") == "... .#. ..."
+
+
+def test_index_column_without_a_header(shown):
+    assert shown("0,1,0,0\n1,1,1,0\n2,0,0,1\n3,1,1,1") == "#.. ##. ..# ###"
+
+
+@pytest.mark.parametrize("marks", [".X", " *", "-#"])
+def test_live_mark_may_first_appear_far_down(read, marks):
+    cells = np.zeros((900, 1000), np.uint8)
+    cells[-1, 3] = 1
+    assert np.array_equal(read(draw_marks(cells, marks)).cells, cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "board"),
+    [
+        ("O*\n**", "*O", "#. .."),
+        ("01\n11", "10", "#. .."),
+        ("#0#\n000", "0#", "#.# ..."),
+        (",#,\n##,", ",#", ".#. ##."),
+        ("[]\n]]", "[]", ".# ##"),
+        ("X O\nO O", "OX", "#. .."),
+        (" 11 \n1  1", " 1", ".##. #..#"),
+        (",,\n1,1,1", " 1", "... ###"),
+    ],
+)
+def test_named_marks_are_the_ones_used(shown, notices, text, marks, board):
+    assert (shown(text, marks=marks), notices()) == (board, [])
+
+
+@pytest.mark.parametrize("text", ["XOOX\nOOXX", "0x0\nxx0", ".-\n-.", ",#,\n##,", "XX\nXX", "a b\nb b"])
+def test_advised_marks_open_the_file(tmp_path, text):
+    (tmp_path / "board").write_text(text)
+    flag = call(0, tmp_path / "board").stderr.split()[-1].replace("'", "")
+    assert (flag[:8], call(0, tmp_path / "board", flag).returncode) == ("--marks=", 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "board", "notice"),
+    [
+        ("My glider\n.X.\n..X\nXXX", GLIDER, "line 1 is taken for a title"),
+        ("010\n,,\n001\n111", GLIDER, "line 2 has only empty fields"),
+        ("0\t1\t0\n\t\t\n0\t0\t1\n1\t1\t1", GLIDER, "line 2 has only empty fields"),
+        ("#0#\n010\n001\n111", GLIDER, "line 1 is taken for a comment"),
+        ("0 1 0\n0 0 1\n1 1 1\n# 0 #", GLIDER, "line 4 is taken for a comment"),
+        ("0100" * 4, ".#.." * 4, "--size"),
+        ("3 3\n010001111", GLIDER, "taken for 3 rows and 3 columns"),
+        ("3\n3\n" + "\n".join("010001111"), GLIDER, "taken for 3 rows and 3 columns"),
+        ("99\n1 4\n.X..", ".#..", "only the size is used: 1 row and 4 columns"),
+        (" 11 \n1  1", "## ##", "--marks ' 1'"),
+        ("   \n###\n   ", "###", "--marks ' #'"),
+        ("* * *\n*   *", "#.#.# #...#", "every other column is empty"),
+    ],
+)
+def test_doubtful_file_gets_a_notice(shown, notices, text, board, notice):
+    assert shown(text) == board
+    assert [notice in said for said in notices()] == [True]
+
+
+def test_size_cuts_up_a_single_line(shown, notices):
+    assert (shown("010001111", size=(3, 3)), notices()) == (GLIDER, [])
+
+
+@pytest.mark.parametrize(("mode", "boards"), [("last", 0), ("all", 1)])
+def test_own_output_is_read_back(read, notices, mode, boards):
+    game = glife.load(BOARDS / "soup-200x300.txt")
+    game.run(12)
+    printed = call(12, BOARDS / "soup-200x300.txt", "--print", mode).stdout
+    assert np.array_equal(read(printed).cells, game.cells)
+    assert notices() == ["the file holds 13 boards, and the last one is taken"] * boards
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (".Y.\n..X\nXX.", ":1:2: unexpected character 'Y'"),
+        (". X .\n. . Y\nX X .", ":2:5: unexpected character 'Y'"),
+        (" * \n  x\n***", ":2:3: unexpected character 'x'"),
+        (".X.\n. X\nXX.", ":2:2: unexpected character ' '"),
+        ("XOOXP\nOOXXO", ":1:5: unexpected character 'P'"),
+        ("#.x.\n.##.\n....", ":1:3: unexpected character 'x'"),
+        ("· O\nO ·".encode("latin-1"), ":1:1: unexpected character '\ufffd': save the file as plain text"),
+        (".X.\n..\nXXX", ":2: this row has 2 cells, but line 1 has 3"),
+        ("###\n##", ":2: this row has 2 cells"),
+        ("1 1 1 1\n1 1 1", ":2: this row has 3 cells"),
+        (",1,1\n1,", ":2: this row has 2 cells"),
+        (".X.\n\nXXX", ":2: this row has 0 cells"),
+        ("110\n11\n101", ":2: this row has 2 cells"),
+        ("101\n111\n1 1", ":3: this row has 2 cells"),
+        ("0 1 0\n0 2 1\n1 1 0", ":2:3: unexpected character '2'"),
+        (".,X,.\n.,,X\nX,X,X", ":2:3: this field is empty"),
+        ("0\t\t1\n1\t0", ":1:3: this field is empty"),
+        (",x,\n,,xx\nx,x,x", ":2:4: unexpected character 'x'"),
+        ("2 2\n.X\n", ":1: this line says 2 rows, but the board has 1"),
+        ("2 3\n0 1 1\n1 0 1\n1 1 1", ":1: this line says 2 rows, but the board has 3"),
+        ("38\n2\n...\n.+.", ":1: this line says 38 rows and 2 columns, but the board has 2 rows and 3"),
+        ("2 2\n *\n  *", ":1: this line says 2 rows and 2 columns"),
+        ("3 3\n", ": there is no board in this file"),
+        ("Seed board:\n.#\n\nGeneration 1:\n", ": there is no board in this file"),
+        ("Hello world\nThis is prose.", ":1: no known board format starts with 'Hello world'"),
+        ("Heading\n-------\n\nSome text", ":4:1: unexpected character 'S'"),
+        ("import os\n\nprint(1)", ":1: no known board format starts with 'import os'"),
+        ("#include <stdio.h>\nint main(){\n}", ":2: no known board format starts with 'int main(){'"),
+        ("Rows 2\nCols 2\n..\n..", ":1: no known board format starts with 'Rows 2'"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_mistake_is_named_with_its_place_and_no_useless_flag(refused, text, message):
+    assert refused(text).startswith(message)
+    assert "--" not in refused(text)
+
+
+@pytest.mark.parametrize("text", ["Rows:1\nCols:1\n#", "x=1,y=1\no!", "P1 1 1 1"])
+@pytest.mark.parametrize("option", [{"marks": ".#"}, {"pairs": "xy"}], ids=str)
+def test_flag_that_does_not_apply_is_not_ignored(read, text, option):
+    with pytest.raises(UsageError, match="applies only to"):
+        read(text, **option)
