@@ -42,6 +42,8 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setattr("glife.cli.bench.RUNS", 3)
     monkeypatch.setattr("glife.cli.bench.soup_shape", lambda *_: (48, 48))
     monkeypatch.setattr("glife.lab.bench.timing.RUN_TIME", 0.001)
+    monkeypatch.setattr("glife.lab.bench.program.SECONDS", 0.1)
+    monkeypatch.setattr("glife.lab.bench.program.LARGEST_SIDE", 16)
     return tmp_path
 
 

@@ -17,10 +17,11 @@ THREADS = "--rule --edges -w --slice-width -j --workers --schedule --kernel"
 TILES = "--partition --slice-height"
 PROGRAM = "--course --input --input-file --stdin --output --output-file --square --min-side --max-side"
 CHECKING = f"{PROGRAM} --rule --edges --timeout -j --workers -w --slice-width --require-threads"
+RESULTS = "--json --csv --markdown --plot"
 FLAGS = {
     "run": f"{READING} {THREADS} {TILES} -v --version --print --every --play --fps -o --to --mpi --halo",
     "new": "--size --fill --seed -o",
-    "bench": f"{READING} {THREADS} --generations --runs --json --csv --markdown --plot",
+    "bench": f"{READING} {THREADS} {TILES} {PROGRAM} --timeout --generations --runs {RESULTS}",
     "trace": f"{READING} {THREADS} {TILES} -o -v",
     "demo": "",
     "check": f"{CHECKING} --json --gradescope",
@@ -32,7 +33,7 @@ READING_PART, GAME_PART = "formats.md#options-for-reading", "commands.md#the-gam
 MANUAL = {
     "run": ["commands.md#the-game", "commands.md#the-threads", "commands.md#output"],
     "new": ["commands.md#ready-boards-glife-new"],
-    "bench": ["bench.md#", READING_PART],
+    "bench": ["bench.md#", READING_PART, "programs.md#"],
     "trace": ["trace.md#glife-trace", READING_PART, GAME_PART, "commands.md#the-threads"],
     "demo": ["trace.md#classic-mistakes-glife-demo"],
     "check": ["check.md#", "programs.md#flags"],

@@ -117,18 +117,8 @@ def test_bench_reports_what_it_has(tmp_path):
     (tmp_path / "k.py").write_text(
         "def step(old, new, columns):\n    new[:] = old\n    print(len(columns), flush=True)"
     )
-    args = [
-        "bench",
-        BOARDS / "block.txt",
-        "--kernel",
-        "k.py:step",
-        "-w",
-        3,
-        "--runs",
-        10**9,
-        "--json",
-        "r.json",
-    ]
+    flags = f"--kernel k.py:step -w 3 --generations 1 --runs {10**9} --json r.json"
+    args = ["bench", BOARDS / "block.txt", *flags.split()]
     with started(args, tmp_path) as process:
         wait_until(lambda: process.stdout.readline() == "3\n")  # the baseline has been timed
         process.send_signal(signal.SIGINT)

@@ -1,19 +1,42 @@
 """A comparison's findings as text, Markdown and CSV."""
 
-import math
+import statistics
+from collections.abc import Callable
 
 import regex
 
-from glife.errors import counted
-from glife.lab.bench.results import Record
-from glife.lab.bench.sweep import Contender
-from glife.schedules import SCHEDULES
+from glife.errors import counted, one_line
+from glife.lab.bench.lessons import conclusions
+from glife.lab.bench.results import Record, doubt_of, setting_of
 from glife.views.export import csv_text
 from glife.views.table import table
-from glife.views.text import amount, duration, figures
+from glife.views.text import amount, duration
 
-HEADINGS = "kernel,schedule,width,workers,generation,spread,cells/s,speed-up,efficiency,CPU/wall,note"
-SHORT_RUN = 0.002  # seconds; about ten hand-overs
+# The columns of the CSV. Somebody's script counts on their places, so new ones go at the very end.
+RESULT_FIELDS = (
+    *(
+        "kernel",
+        "schedule",
+        "slice_width",
+        "workers",
+        "stripes",
+        "auto",
+        "baseline",
+        "generations",
+        "seconds",
+    ),
+    *(
+        "seconds_per_generation",
+        "spread",
+        "cells_per_second",
+        "speedup",
+        "efficiency",
+        "cpu_over_wall",
+        "rank",
+    ),
+)
+LAST_FIELDS = ("partition", "slice_height")
+WORD_COLUMNS = ("kernel", "schedule", "partition", "note")
 
 
 def as_text(found: Record) -> str:
@@ -24,15 +47,20 @@ def as_markdown(found: Record) -> str:
     def escaped(text: str) -> str:
         return regex.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
 
-    lines = ["| " + " | ".join(map(escaped, row)) + " |" for row in rows(found)]
-    lines.insert(1, "| --- | --- |" + " ---: |" * 8 + " --- |")
-    return "\n\n".join([escaped(heading(found)), "\n".join(lines), *map(escaped, conclusions(found))]) + "\n"
+    cells = [list(map(escaped, row)) for row in rows(found)]
+    cells.insert(1, ["---" if name in WORD_COLUMNS else "---:" for name in cells[0]])
+    lines = "\n".join(f"| {' | '.join(row)} |" for row in cells)
+    return "\n\n".join([escaped(heading(found)), lines, *map(escaped, conclusions(found))]) + "\n"
 
 
 def as_csv(found: Record) -> str:
     """One row for each setting. The board and the machine are repeated, so that files can be joined."""
     records = [
-        result | {"seconds": " ".join(map(repr, result["seconds"]))} | found["board"] | found["machine"]
+        {name: result[name] for name in RESULT_FIELDS}
+        | {"seconds": " ".join(map(repr, result["seconds"]))}
+        | found["board"]
+        | found["machine"]
+        | {name: result[name] for name in LAST_FIELDS if name in result}
         for result in found["results"]
     ]
     return csv_text([list(records[0]), *(list(record.values()) for record in records)])
@@ -41,82 +69,52 @@ def as_csv(found: Record) -> str:
 def heading(found: Record) -> str:
     board, machine = found["board"], found["machine"]
     runs = counted(max(len(result["seconds"]) for result in found["results"]), "run")
-    return (
+    lines = [
         f"{board['rows']}x{board['cols']}, {board['rule']}, {board['edges']} edges; "
-        f"the median of {runs if found['complete'] else f'up to {runs} (interrupted)'}.\n"
-        f"{machine['cpu']}, {counted(machine['usable_cpus'], 'usable core')}, "
-        f"Python {machine['python']}, GIL {'on' if machine['gil'] else 'off'}."
-    )
-
-
-def setting_of(record: Record) -> Contender:
-    return Contender(*(record[name] for name in Contender._fields))
+        f"the median of {runs if found['complete'] else f'up to {runs} (interrupted)'}.",
+        f"{machine['cpu']}, {counted(machine['usable_cpus'], 'usable core')}",
+    ]
+    if "program" in found:
+        return "\n".join([one_line(" ".join(found["program"]["command"])), *lines]) + "."
+    return "\n".join(lines) + f", Python {machine['python']}, GIL {'on' if machine['gil'] else 'off'}."
 
 
 def rows(found: Record) -> list[list[str]]:
-    picks = set(map(setting_of, found["auto_picks"]))
-    lines = [HEADINGS.split(",")]
-    for result in found["results"]:
-        notes = {
-            result["rank"]: result["rank"] != "slower",
-            "auto": setting_of(result) in picks,
-            "baseline": result["baseline"],
-        }
-        lines.append(
-            [
-                *map(str, setting_of(result)),
-                duration(result["seconds_per_generation"]),
-                "-" if result["spread"] is None else f"{result['spread']:.0%}",
-                amount(result["cells_per_second"]),
-                f"{result['speedup']:.{2 if result['speedup'] >= 0.1 else 4}f}",
-                f"{result['efficiency']:.0%}",
-                f"{result['cpu_over_wall']:.2f}",
-                ", ".join(note for note, holds in notes.items() if holds),
-            ]
-        )
-    return lines
+    """The headings, and a row for each result. A column that applies to no result is left out."""
+    results, picks = found["results"], set(map(setting_of, found["auto_picks"]))
+    program = "program" in found
+    cut_across = any(result.get("partition") in ("rows", "tiles") for result in results)
 
+    def column(field: str, form: Callable[..., str] = str, applies: bool = True) -> list[str]:
+        values = [result.get(field) if applies else None for result in results]
+        return ["-" if value is None else form(value) for value in values]
 
-def conclusions(found: Record) -> list[str]:
-    timed = set(map(setting_of, found["results"]))
-    untimed = [pick for pick in map(setting_of, found["auto_picks"]) if pick not in timed]
-    sentences = [f"Not timed here, auto would pick: {pick}." for pick in untimed]
-    if min(min(result["seconds"]) for result in found["results"]) < SHORT_RUN:
-        sentences.append("Some runs are so short that starting them counts: raise --generations.")
-    for kernel in dict.fromkeys(result["kernel"] for result in found["results"]):
-        sentences += _lesson([result for result in found["results"] if result["kernel"] == kernel])
-    return sentences
+    def median(seconds: list[float]) -> str:
+        return duration(statistics.median(seconds))
 
+    def note(result: Record) -> str:
+        ranked = result["rank"] != "slower" and not doubt_of(found)
+        notes = {result["rank"]: ranked, "auto": setting_of(result) in picks, "baseline": result["baseline"]}
+        return ", ".join(note for note, holds in notes.items() if holds)
 
-def _lesson(results: list[Record]) -> list[str]:
-    """What one kernel's results say: where narrow stripes cost most, and what won."""
-    best = next(result for result in results if result["rank"] == "fastest")
-    baseline = next(result for result in results if result["baseline"])
-    if any(result["spread"] is None for result in results):
-        return [f"Fastest was {setting_of(best)}, but it takes 3 runs or more to tell that from noise."]
-    sentences = []
-    worst = min(results, key=lambda result: result["speedup"])
-    narrow = worst["stripes"] > (1 if SCHEDULES[worst["schedule"]].thread_per_tile else worst["workers"])
-    if worst["speedup"] < 0.5 and narrow:
-        extra = (worst["seconds_per_generation"] - baseline["seconds_per_generation"]) / worst["stripes"]
-        sentences.append(
-            f"Narrow stripes pay overhead: {setting_of(worst)} took {figures(1 / worst['speedup'])} times "
-            f"as long as one stripe, about {duration(extra)} more for each stripe."
-        )
-    ties = sum(result["rank"] == "tie" for result in results)
-    fastest = f"Fastest was {setting_of(best)}" + (
-        f", in a tie with {counted(ties, 'other')}" if ties else ""
-    )
-    if baseline["rank"] != "slower":
-        return [*sentences, f"{fastest}: nothing beat one worker on one stripe by more than the noise."]
-    if best["workers"] > 1 and best["cpu_over_wall"] > 1.1:
-        busy = f"one stripe kept 1 core busy, and the fastest setting {best['cpu_over_wall']:.1f}"
-        sentences.append(f"Wide stripes leave cores idle: {busy}.")
-    if best["speedup"] > 1.1 * best["workers"]:
-        sentences.append(
-            "The speed-up is more than the workers explain. Either the smaller stripes fit a cache, or the "
-            "machine's speed swung: repeat with more --runs before you quote it."
-        )
-    doubt = best["speedup"] * math.hypot(best["spread"], baseline["spread"])
-    gain = f"{best['speedup']:.2f} (+/- {doubt:.2f}) times as fast as one worker on one stripe"
-    return [*sentences, f"{fastest}: {gain}."]
+    columns = {
+        "kernel": column("kernel"),
+        "schedule": column("schedule"),
+        "partition": column("partition", applies=cut_across),
+        "height": column("slice_height", applies=cut_across),
+        "width": column("slice_width"),
+        "threads" if program else "workers": column("workers"),
+        "generations": column("generations", applies=program),
+        "whole run": column("whole_seconds", median),
+        "computing": column("seconds", median, applies=program and found["program"]["method"] != "whole"),
+        "generation": column("seconds_per_generation", duration),
+        "spread": column("spread", "{:.0%}".format),
+        "cells/s": column("cells_per_second", amount),
+        "computed": column("computed", "{:.0%}".format),
+        "speed-up": column("speedup", lambda speedup: f"{speedup:.{2 if speedup >= 0.1 else 4}f}"),
+        "efficiency": column("efficiency", "{:.0%}".format),
+        "CPU/wall": column("cpu_over_wall", "{:.2f}".format),
+        "note": list(map(note, results)),
+    }
+    kept = [[name, *cells] for name, cells in columns.items() if set(cells) != {"-"} or name == "spread"]
+    return [list(row) for row in zip(*kept, strict=True)]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -38,6 +39,8 @@ class Outcome(NamedTuple):
     cpu_seconds: float = 0.0  # of the process and its descendants
     exceeded: str | None = None  # why it was stopped: "time", "output" or "memory"
     idle: bool = False  # whether it had ceased to use the CPU when its time ran out
+    written: int = 0  # bytes, on standard output or where its answer is
+    arrivals: Sequence[float] = ()  # the time at which each piece of standard output came
 
 
 class Stream:
@@ -48,6 +51,7 @@ class Stream:
 
     def __init__(self, pipe: IO[bytes] | None, limit: int) -> None:
         self.limit, self.head, self.tail = limit, bytearray(), b""
+        self.arrivals = array("d")
         self.reader = threading.Thread(target=self.read, args=(pipe,), daemon=True)
         self.reader.start()
 
@@ -55,6 +59,7 @@ class Stream:
         with pipe:
             while chunk := pipe.read(CHUNK_BYTES):
                 if len(self.head) < self.limit:
+                    self.arrivals.append(time.perf_counter())
                     self.head += chunk
                 else:
                     self.tail = (self.tail + chunk)[-CHUNK_BYTES:]
@@ -123,6 +128,8 @@ def execute(
         cpu_seconds=max(cpu_of_ended_children() - cpu_before, *usage),
         exceeded=exceeded,
         idle=len(usage) > 2 and last_second[-1] - last_second[1] < 0.025,
+        written=answer_bytes(len(stdout), len(stderr)),
+        arrivals=streams[0].arrivals,
     )
 
 

@@ -1,0 +1,96 @@
+"""Run a program, check its answer, and tell its computing from the rest of its time.
+
+Process time is not computing time: a program also starts, reads and prints. A run of one generation does
+all of that too, so what a longer run takes beyond it is the other generations. If the program prints each
+of them, they are computed in the pauses between one board and the next.
+"""
+
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from glife.cells import Cells
+from glife.errors import counted
+from glife.formats import Board
+from glife.lab.bench.rounds import WrongBoard, difference
+from glife.lab.bench.sweep import Contender
+from glife.lab.programs import TIMEOUT, Case, Program
+
+HANG_FACTOR = 10  # a run that takes this many times longer than it should is stopped
+BUFFER_BYTES = 2**13  # a program's output comes in pieces of up to about this size
+
+
+class ProgramFailed(RuntimeError):
+    """It gave no answer."""
+
+
+class Lap(NamedTuple):
+    """The times of one run that gave the right answer."""
+
+    generations: int
+    seconds: float
+    cpu_seconds: float
+    written: int  # bytes
+    pauses: float = 0.0  # the longest gaps in its output together, one between each two generations
+    streaming: float = 0.0  # the seconds from its first output to its last
+
+
+class Stopwatch:
+    def __init__(self, program: Program, timeout: float | None) -> None:
+        self.program, self.timeout = program, timeout
+        self._right: dict[tuple[tuple[int, ...], int], Cells] = {}
+
+    def lap(self, cells: Cells, setting: Contender, generations: int, expected: float) -> Lap:
+        """`expected` is roughly the most seconds that it should take."""
+        case = Case(cells, generations, setting.workers, setting.slice_width)
+        if (key := (cells.shape, generations)) not in self._right:
+            self._right[key] = self.program.right_board(case)
+        right = self._right[key]
+        answer = self.program.run(case, right, timeout=self.timeout or TIMEOUT + HANG_FACTOR * expected)
+        if not answer.ends_with(right):
+            rows, cols = cells.shape
+            run = f"{setting}, on {rows}x{cols} for {counted(generations, 'generation')}"
+            if answer.fault:
+                call = self.program.call(case, Path("board"))
+                raise ProgramFailed(f"{run}, gave no answer. {answer.detail} The call was: {call}")
+            board = Board(cells, str(self.program.right_rule), self.program.edges)
+            miscount = f"it counts {answer.population} live cells, not {right.sum()}"
+            what = difference(answer.boards[-1], right, board, generations) if answer.boards else miscount
+            raise WrongBoard(f"{run}: {what}; glife check, with the same description, says why")
+        outcome = answer.outcome
+        gaps = np.sort(np.diff(outcome.arrivals))[::-1]
+        pauses, streaming = float(gaps[: generations - 1].sum()), float(gaps.sum())
+        return Lap(generations, outcome.seconds, outcome.cpu_seconds, outcome.written, pauses, streaming)
+
+
+def bytes_a_generation(short: Lap, long: Lap) -> float:
+    return (long.written - short.written) / max(1, long.generations - 1)
+
+
+def method_of(pairs: Sequence[tuple[Lap, Lap]], cells: int) -> str:
+    """How these runs, of one generation and of many, show the computing. docs/bench.md has the four ways."""
+    shorts, longs = zip(*pairs, strict=True)
+    short, long = median_lap(shorts), median_lap(longs)
+    extra = long.seconds - short.seconds
+    if long.generations == 1 or extra < short.seconds / 8 or min(longs).seconds <= short.seconds:
+        return "whole"
+    if (printed := bytes_a_generation(short, long)) < max(cells / 16, short.written / 8):
+        return "difference"
+    return "pauses" if printed > BUFFER_BYTES and long.streaming > extra / 2 else "mixed"
+
+
+def computing(lap: Lap, short: Lap, method: str) -> tuple[float, float]:
+    """The seconds that a run spent on computing, on the wall clock and on all cores together."""
+    if method == "whole":
+        return lap.seconds, lap.cpu_seconds
+    extra = lap.seconds - short.seconds
+    cores = max(0.0, lap.cpu_seconds - short.cpu_seconds) / extra
+    seconds = (lap.pauses if method == "pauses" else extra) * lap.generations / (lap.generations - 1)
+    return seconds, seconds * cores
+
+
+def median_lap(laps: Sequence[Lap]) -> Lap:
+    return Lap(*map(statistics.median_low, zip(*laps, strict=True)))
