@@ -14,7 +14,7 @@ from glife.cli.launcher import launched
 from glife.cli.local import Host
 from glife.cluster import shares
 from glife.cluster.halo import RankBoard
-from glife.cluster.ranks import OtherRankFailed, Ranks
+from glife.cluster.ranks import OtherRankFailed, Ranks, WrongLauncher
 from glife.cluster.reading import Reader
 from glife.cluster.writing import all_can_write, whole, write_own
 from glife.errors import UsageError, counted, notice
@@ -31,17 +31,19 @@ LOCAL_RANK = ("MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
 
 def on_every_rank(args: Namespace, play: Callable[[Host], None]) -> int:
     """If the job fails, one rank reports the error. The rest give 0, so the job has that rank's status."""
+    number, started = launched()
     try:
         ranks = Ranks()
+        if ranks.size == 1 and started > 1:
+            raise WrongLauncher(f"{started} ranks were started, but each finds itself alone")
     except ImportError as error:
         return without_mpi(error)
-    number, started = launched()
-    if ranks.size > 1 or started == 1:
-        with suppress(OtherRankFailed), ranks.together():
-            play(OneRank(args, ranks))
-    elif number == 0:
-        advice = "start them with the mpiexec of the MPI library that mpi4py loads"
-        raise UsageError(f"{started} ranks were started, but each finds itself alone: {advice}")
+    except WrongLauncher as error:
+        if number > 0:
+            return 0
+        raise UsageError(f"{error}: start them with the mpiexec of the library that mpi4py loads") from None
+    with suppress(OtherRankFailed), ranks.together():
+        play(OneRank(args, ranks))
     return 0
 
 
@@ -67,6 +69,8 @@ class OneRank:
             raise UsageError("--edges open cannot work with --mpi, whose ranks have fixed columns; try --pad")
         if ":" in args.kernel:
             raise UsageError(f"--kernel {args.kernel} cannot work with --mpi: it brings its own edges")
+        if args.file == "-" and ranks.rank == 0 and os.environ.get("OMPI_VERSION", "").startswith("5."):
+            notice("Open MPI 5 may never pass on the end of standard input; if nothing happens, give a file")
         self._args, self._ranks, self.leads = args, ranks, ranks.rank == 0
 
     def start(self, settings: Settings) -> bool:
@@ -122,9 +126,9 @@ class OneRank:
         )
         slowest = max(ranks.gather(seconds), default=0)
         speed = text.speed_of(board.engine.generation, outline.shape, outline.rule, outline.edges, slowest)
-        return (
-            [f"{counted(ranks.size, 'rank')}, halo {board.share.halo}", *lines, speed] if self.leads else []
-        )
+        reasons = shares.why_few_workers(ranks, self._plan.why_alone)
+        heading = f"{counted(ranks.size, 'rank')}, halo {board.share.halo}"
+        return [heading, *lines, *reasons, speed] if self.leads else []
 
     def close(self) -> None:
         self._board.engine.close()

@@ -4,9 +4,11 @@ A rank inside a blocking MPI call sees neither Ctrl-C nor that its partner has f
 is a loop, which also looks out for an alarm from a failed rank.
 """
 
+import os
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -29,6 +31,10 @@ LONGEST_NAP = 0.001  # seconds
 
 class OtherRankFailed(Exception):
     """Another rank has failed, and tells the user why."""
+
+
+class WrongLauncher(Exception):
+    """The ranks cannot find each other, because their mpiexec belongs to another MPI library."""
 
 
 class Ranks:
@@ -128,21 +134,35 @@ def _start_mpi() -> "tuple[MPI.Intracomm, str]":
     """Join the other ranks. Return all of them, and this machine's name."""
     with needs_extra("mpi", "--mpi"):
         import mpi4py
-    mpi4py.rc.thread_level = "funneled"  # there are workers, but only the main thread calls MPI
     mpi4py.rc.recv_mprobe = False  # or a message that finds no memory is lost, and its sender waits for ever
-    # Starting waits, deaf to Python's handlers, for ranks that the same Ctrl-C may have ended. Die with them.
-    numbers = [number for number in ENDING if callable(signal.getsignal(number))]
-    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in numbers}
+    mpi4py.rc.initialize, mpi4py.rc.finalize = False, True  # first see which library this is
     try:
-        from mpi4py import MPI
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "suspicious MPI")  # the refusal below says it once
+            from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
         cause = str(error).partition("\n")[0]
         cure = advice("mpi", "impi-rt" if sys.platform == "win32" else "mpich")
         raise ImportError(f"--mpi needs an MPI library ({cause}); load your cluster's, or {cure}") from None
+    if not fits_launcher(vendor := MPI.get_vendor()[0], MPI.Get_library_version()):
+        raise WrongLauncher(f"mpi4py loads {vendor}, but another library's launcher started the ranks")
+    # Starting waits, deaf to Python's handlers, for ranks that the same Ctrl-C may have ended. Die with them.
+    numbers = [number for number in ENDING if callable(signal.getsignal(number))]
+    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in numbers}
+    try:
+        if not MPI.Is_initialized():
+            MPI.Init_thread(MPI.THREAD_FUNNELED)  # there are workers, but only the main thread calls MPI
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
     return MPI.COMM_WORLD, MPI.Get_processor_name()
+
+
+def fits_launcher(vendor: str, description: str) -> bool:
+    """Open MPI's launcher speaks PMIx to the ranks, and MPICH's does not. MPICH aborts at the wrong one."""
+    if "PMIX_RANK" in os.environ:
+        return vendor != "MPICH" or "pmix" in description.lower()  # it lists how it was built
+    return vendor != "Open MPI" or "HYDI_CONTROL_FD" not in os.environ or os.environ.get("PMI_SIZE") == "1"
 
 
 def pack(cells: Cells) -> Packed:

@@ -1,6 +1,7 @@
 """What each rank gets: a share of the columns, a halo, and a share of its machine's CPUs."""
 
 import math
+import os
 from typing import NamedTuple
 
 from glife.cluster.ranks import Ranks
@@ -66,6 +67,16 @@ def own_cpus(ranks: Ranks) -> int:
     places = ranks.gather((ranks.machine, mine))
     here = ranks.scatter(lambda rank: [cpus for machine, cpus in places if machine == places[rank][0]])
     return fair_cpus(mine, here, quotas())
+
+
+def why_few_workers(ranks: Ranks, why_alone: str) -> list[str]:
+    """For rank 0 to say, once each: why a rank has a single worker, and whether it is kept off some CPUs."""
+    mine, there = len(allowed_cpus()), os.cpu_count() or 1
+    reasons = [f"a rank has one worker, because {why_alone}"] * bool(why_alone)
+    if mine < there:
+        cure = "Open MPI binds each rank to a core unless mpiexec has --bind-to none"
+        reasons.append(f"a rank is bound to {mine} of its machine's {there} CPUs; {cure}")
+    return list(dict.fromkeys(reason for theirs in ranks.gather(reasons) for reason in theirs))
 
 
 def fair_cpus(mine: set[int], here: list[set[int]], limits: tuple[int, ...]) -> int:

@@ -39,7 +39,10 @@ def write(text: str) -> None:
 if sys.platform == "win32":
     import ctypes
     import msvcrt
+    import struct
 
+    WINDOWS = ctypes.windll.kernel32
+    EVENT, KEY_EVENT = struct.Struct("H2xi6xH4x"), 1  # an INPUT_RECORD: its kind, key down, and character
     ESCAPE_CODES = 0x1 | 0x4  # ENABLE_PROCESSED_OUTPUT and ENABLE_VIRTUAL_TERMINAL_PROCESSING
     POLL_SECONDS = 0.01
 
@@ -47,37 +50,44 @@ if sys.platform == "win32":
     def escape_codes() -> Iterator[None]:
         """A classic console prints escape codes as text, until it is told to obey them."""
         before = _mode()
-        ctypes.windll.kernel32.SetConsoleMode(_handle(), before | ESCAPE_CODES)
+        WINDOWS.SetConsoleMode(_handle(), before | ESCAPE_CODES)
         try:
             yield
         finally:
-            ctypes.windll.kernel32.SetConsoleMode(_handle(), before)
+            WINDOWS.SetConsoleMode(_handle(), before)
 
     def _handle() -> ctypes.c_void_p:
-        return ctypes.c_void_p(ctypes.windll.kernel32.GetStdHandle(-11))  # standard output
+        return ctypes.c_void_p(WINDOWS.GetStdHandle(-11))  # standard output
 
     def _mode() -> int:
         mode = ctypes.c_ulong()  # it stays 0 for a file or a pipe
-        ctypes.windll.kernel32.GetConsoleMode(_handle(), ctypes.byref(mode))
+        WINDOWS.GetConsoleMode(_handle(), ctypes.byref(mode))
         return mode.value
 
     class Keyboard:
         """A console echoes only while a program reads a line, so there is no mode to change."""
 
         def take(self) -> None:
-            pass
+            self._events = os.open("CONIN$", os.O_RDWR)  # the console, wherever standard input leads
 
         def give_back(self) -> None:
-            while msvcrt.kbhit():  # or the shell would get these keys
-                msvcrt.getch()
+            while self.read(0):  # or the shell would get these keys
+                pass
+            os.close(self._events)
 
         def read(self, seconds: float) -> str:
-            due = time.monotonic() + seconds
-            while not msvcrt.kbhit():
-                if (left := due - time.monotonic()) <= 0:
+            due, events = time.monotonic() + seconds, ctypes.c_void_p(msvcrt.get_osfhandle(self._events))
+            event, count = ctypes.create_string_buffer(EVENT.size), ctypes.c_ulong()
+            while True:
+                if WINDOWS.PeekConsoleInputW(events, event, 1, ctypes.byref(count)) and count.value:
+                    WINDOWS.ReadConsoleInputW(events, event, 1, ctypes.byref(count))
+                    kind, pressed, letter = EVENT.unpack(event.raw)
+                    if kind == KEY_EVENT and pressed and letter:
+                        return chr(letter)
+                elif (left := due - time.monotonic()) > 0:
+                    time.sleep(min(left, POLL_SECONDS))
+                else:
                     return ""
-                time.sleep(min(left, POLL_SECONDS))
-            return msvcrt.getch().decode("latin-1")
 
 else:
     import select

@@ -73,7 +73,7 @@ class Player:
         if (size, hint) != self._screen.drawn_for:
             self._screen.drawn_for = size, hint
             lines = frame(snapshot, *size, self._marks, hint)
-            console.write(HOME + f"{CLEAR_RIGHT}\r\n".join(lines) + CLEAR_BELOW)
+            console.write(HOME + f"{CLEAR_RIGHT}\r\n".join(lines) + CLEAR_BELOW + "\r")
 
 
 def frame(snapshot: Snapshot, lines: int, columns: int, marks: str = BLOCKS, hint: str = "") -> list[str]:

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +18,9 @@ OPEN_MPI = {
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_orte_execute_quiet": "1",
+    "PRTE_MCA_prte_execute_quiet": "1",
+    "OMPI_MCA_pml": "ob1",  # shared memory only
+    "OMPI_MCA_btl": "^tcp,ofi,uct,openib,usnic",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 
@@ -27,7 +30,7 @@ def start():
     """`with start(ranks, *command) as job`. However the block ends, the job does too."""
     program = shutil.which("mpiexec", path=os.path.dirname(sys.executable)) or shutil.which("mpiexec")
     if not program or not find_spec("mpi4py"):
-        pytest.skip('needs mpi4py and mpiexec: pip install ".[mpi]" mpich')
+        pytest.skip("needs mpi4py and mpiexec: see docs/mpi.md")
 
     @contextmanager
     def start(ranks, *command, env=None):
@@ -37,7 +40,10 @@ def start():
             try:
                 yield job
             finally:
-                job.kill()  # the launcher's own helpers then end the ranks
+                job.terminate()  # the launcher then ends the ranks
+                with suppress(subprocess.TimeoutExpired):
+                    job.wait(5)
+                job.kill()
 
     return start
 
@@ -47,6 +53,8 @@ def mpiexec(start):
     """Run one job to its end."""
 
     def mpiexec(ranks, *command, input=None, env=None):
+        if input is not None and "(Open MPI) 5." in mpiexec(1, "--version").stdout:
+            pytest.skip("this mpiexec never passes on the end of standard input")
         with start(ranks, *command, env=env) as job:
             output = job.communicate(input, timeout=150)
         return subprocess.CompletedProcess(command, job.returncode, *output)

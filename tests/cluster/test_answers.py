@@ -74,10 +74,10 @@ def test_everything_is_printed_once_and_as_by_one_process(batch):
         )
 
 
-def test_the_command_under_mpiexec_with_more_ranks_than_columns(mpiexec):
-    board = ".#.\n.#.\n.#.\n"
-    done = mpiexec(5, *GLIFE, 2, "-", "--mpi", input=board)
-    assert (done.returncode, done.stdout) == (0, run(2, "-", input=board).stdout)
+def test_the_command_under_mpiexec_with_more_ranks_than_columns(mpiexec, tmp_path):
+    (board := tmp_path / "board.txt").write_text(".#.\n.#.\n.#.\n")
+    done = mpiexec(5, *GLIFE, 2, board, "--mpi")
+    assert (done.returncode, done.stdout) == (0, run(2, board).stdout)
     assert done.stderr == "glife: there are fewer columns than ranks, so 3 of the 5 will run\n"
 
 

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from glife.system.cpus import allowed_cpus
+
 from support import BOARDS, GLIFE, refusal, run
 
 BOARD = BOARDS / "soup-32x48.txt"
@@ -112,6 +114,26 @@ def test_ranks_of_a_foreign_launcher_are_refused():
     assert "4 ranks were started, but each finds itself alone" in refusal(python(code, 1, BOARD, "--mpi"), 2)
 
 
+def test_the_launcher_of_the_other_library_is_refused_before_mpi_can_abort(mpiexec):
+    is_open_mpi = "Open" in mpiexec(1, "--version").stdout
+    open_mpi = {"PMIX_RANK": "0", "PMIX_NAMESPACE": "job", "OMPI_COMM_WORLD_SIZE": "2"}
+    other = {"HYDI_CONTROL_FD": "99", "PMI_SIZE": "2"} if is_open_mpi else open_mpi
+    rank = "PMI_RANK" if is_open_mpi else "OMPI_COMM_WORLD_RANK"
+    first, second = (run(1, BOARD, "--mpi", env=other | {rank: number}) for number in "01")
+    assert "another library's launcher started the ranks" in refusal(first, 2)
+    assert (second.returncode, second.stdout, second.stderr) == (0, "", "")
+
+
+@pytest.mark.skipif(len(allowed_cpus()) < 2 or sys.platform != "linux", reason="needs CPUs to bind to")
+def test_verbose_says_once_that_ranks_are_bound(mpiexec):
+    bind = f"os.sched_setaffinity(0, [{min(allowed_cpus())}])"
+    code = f"import os, sys, glife.cli; {bind}; sys.exit(glife.cli.main())"
+    said = mpiexec(2, sys.executable, "-c", code, 1, BOARD, "--mpi", "-v").stderr
+    assert said.count("a rank has one worker, because only one core is usable") == 1
+    assert said.count("a rank is bound to 1 of") == said.count("--bind-to none") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a death by signal")
 def test_missing_mpi4py_says_what_to_install(monkeypatch):
     code = "import sys, glife.cli; sys.modules['mpi4py'] = None; sys.exit(glife.cli.main())"
     assert "[mpi]" in refusal(python(code, 1, BOARD, "--mpi"), 1)
