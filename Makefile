@@ -18,6 +18,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/mypy --strict --platform win32
 	$(BIN)/lint-imports
 
 # glife imports its public names on first use, and pdoc sees only those that are loaded.

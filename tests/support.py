@@ -22,6 +22,7 @@ from glife.system.interrupts import ENDING
 ROOT = Path(__file__).parent.parent
 BOARDS = ROOT / "boards"
 GLIFE = [sys.executable, "-m", "glife"]
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 KERNELS = ["python", "numpy", "bytes", "simd", "lazy"]
 SCHEDULES = ["static", "cyclic", "dynamic", "pool", "spawn"]
 

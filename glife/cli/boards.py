@@ -1,5 +1,6 @@
 """The flags for reading and writing boards, which several commands share."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from glife.cells import MAX_CELLS
@@ -37,7 +38,8 @@ def read(args: Namespace) -> Board:
     except OSError as error:
         if error.filename is None:  # it was opened, and reading failed
             raise OSError(error.errno, error.strerror, args.file) from None
-        raise UsageError(f"cannot open {args.file}: {error.strerror}") from None
+        cause = "Is a directory" if os.path.isdir(args.file) else error.strerror  # Windows denies permission
+        raise UsageError(f"cannot open {args.file}: {cause}") from None
 
 
 def check_no_file(args: Namespace) -> None:

@@ -1,7 +1,7 @@
 import os
 import shlex
 import subprocess
-import sys
+import sysconfig
 
 import numpy as np
 import pytest
@@ -158,7 +158,7 @@ def test_help_ends_with_examples(command):
 
 
 def test_the_installed_command():
-    command = os.path.join(os.path.dirname(sys.executable), "glife")
+    command = os.path.join(sysconfig.get_path("scripts"), "glife")
     assert subprocess.check_output([command, "--version"], text=True) == f"glife {glife.__version__}\n"
 
 

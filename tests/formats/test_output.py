@@ -13,7 +13,7 @@ from glife.cli import boards
 from glife.formats import Board
 from glife.system.files import check_writable, replacing
 
-from support import BOARDS, call, cells_of, game_of, refusal, run
+from support import BOARDS, call, cells_of, game_of, posix, refusal, run
 
 FOREVER = 10**15  # generations
 
@@ -25,6 +25,7 @@ def old(tmp_path):
     return path
 
 
+@posix
 def test_replacement_follows_links_and_keeps_permissions(tmp_path, old):
     old.chmod(0o640)
     link = tmp_path / "link"
@@ -55,6 +56,7 @@ def test_failed_write_leaves_only_the_old_file(tmp_path, old, error):
     assert getattr(caught.value, "filename", str(old)) == str(old)
 
 
+@posix
 def test_named_pipe_is_simply_written(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
@@ -65,13 +67,17 @@ def test_named_pipe_is_simply_written(tmp_path):
     assert (received.result(), pipe.is_fifo()) == (b"10\n", True)
 
 
-@pytest.mark.parametrize("name", ["missing/new.txt", ".", "new/", "old.txt/new.txt", "loop", ""])
+@pytest.mark.parametrize(
+    "name", ["missing/new.txt", ".", "new/", "old.txt/new.txt", pytest.param("loop", marks=posix), ""]
+)
 def test_check_names_the_users_file(tmp_path, monkeypatch, old, name):
     monkeypatch.chdir(tmp_path)
-    os.symlink("loop", "loop")
+    if name == "loop":
+        os.symlink("loop", "loop")
+    before = sorted(os.listdir())
     with pytest.raises(OSError, match="Errno") as caught:
         check_writable(name)
-    assert (caught.value.filename, sorted(os.listdir())) == (name, ["loop", "old.txt"])
+    assert (caught.value.filename, sorted(os.listdir())) == (name, before)
 
 
 def test_check_changes_nothing(tmp_path, old):
@@ -112,6 +118,7 @@ def test_filter_answers_in_the_format_of_its_input(given, flags, printed):
     assert (done.returncode, done.stdout, done.stderr) == (0, printed, "")
 
 
+@posix
 def test_redirected_standard_output_is_not_replaced(old):
     with old.open("a") as log:
         run(0, "-", "-o", "/dev/stdout", "--to", "digits", input="#.", stdout=log)
