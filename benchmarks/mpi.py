@@ -130,7 +130,7 @@ def main() -> None:
     if args.runs < 1:
         parser.error("--runs is a whole number from 1 up")
     if not MPIEXEC:
-        sys.exit('this benchmark needs MPI: pip install ".[mpi]" mpich')
+        sys.exit("this benchmark needs MPI: see docs/mpi.md")
     with TemporaryDirectory() as folder:
         for name in [args.only] if args.only else parts:
             parts[name](Path(folder), args.runs)

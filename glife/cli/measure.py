@@ -16,7 +16,7 @@ from glife.views.figure import save_figure
 EXAMPLES = """
   glife measure 1000
   glife measure 500 --rule life --rule B35/S236 --size 64x64 --fill 0.3 --plot rules.svg
-  glife measure 200 boards/diehard.txt --rule life --csv diehard.csv
+  glife new diehard | glife measure 200 - --rule life --csv diehard.csv
 """
 
 

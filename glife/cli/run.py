@@ -41,11 +41,12 @@ from glife.views.watch import Viewer, watch
 RARELY = 200  # from this --every on, stopping to count is cheaper than counting every generation
 
 EXAMPLES = """
-  glife 3 boards/glider.txt
-  glife 100 boards/gosper-gun.txt --print last -w 8 -j 2 -v
-  glife 500 boards/gosper-gun.txt --play --fps 30 -o run.gif
+  glife new gosper-gun -o gun.txt
+  glife 3 gun.txt
+  glife 100 gun.txt --print last -w 8 -j 2 -v
+  glife 500 gun.txt --play --fps 30 -o run.gif
   glife new soup --size 4096x4096 --seed 1 | glife 10000 - --print none -v
-  mpiexec -n 4 glife 1000 big.txt --mpi -o out.txt
+  mpiexec -n 4 glife 1000 gun.txt --mpi -o out.txt
 """
 
 
