@@ -5,8 +5,6 @@ it times that program over -j and -w, for about a minute, and checks its answers
 
 import json
 import math
-import os
-import shutil
 from argparse import ArgumentParser, Namespace
 
 from glife.cli import boards
@@ -23,7 +21,7 @@ from glife.lab.bench.sweep import Sweep, soup_shape
 from glife.lab.bench.timing import Bench
 from glife.lab.programs.program import PROGRAM_EDGES
 from glife.lab.ready import soup
-from glife.views.export import check_results, write_text
+from glife.views.export import check_apart, check_results, write_text
 from glife.views.figure import save_figure
 
 EXAMPLES = r"""
@@ -67,6 +65,7 @@ def main(args: Namespace) -> int:
     command = command_of(args)
     results = [args.json, args.csv, args.markdown]
     check_results(args.file, results, args.plot, args.kernel)
+    check_apart([*results, args.plot], args.course)
     if args.file is None:
         boards.check_no_file(args)
     is_program = bool(command) or args.course is not None
@@ -85,20 +84,9 @@ def main(args: Namespace) -> int:
 def command_of(args: Namespace) -> list[str]:
     """The words after `--`. A single one is the board, unless it can be run."""
     words: list[str] = args.after_dashes
-    if len(words) == 1 and args.file is None and args.course is None and not is_executable(words[0]):
+    if len(words) == 1 and args.file is None and args.course is None and not program.is_executable(words[0]):
         args.file, words = words[0], []
     return words
-
-
-def is_executable(word: str) -> bool:
-    """On a drive from Windows every file may be run, so a file must also start like a program."""
-    if os.name != "posix" or not os.path.isfile(word):
-        return shutil.which(word) is not None
-    with open(word, "rb") as file:
-        start = file.read(64)
-    return os.access(word, os.X_OK) and start.startswith(
-        (b"#!", b"\x7fELF", b"\xcf\xfa\xed", b"\xca\xfe\xba")
-    )
 
 
 def refuse(args: Namespace, names: str, reason: str) -> None:

@@ -37,7 +37,7 @@ METHODS = {
 
 def conclusions(found: Record) -> list[str]:
     results, doubt = found["results"], doubt_of(found)
-    sentences = [f"{reason}." for reason in found.get("left_out", ())]
+    sentences = [f"{reason.removesuffix('.')}." for reason in found.get("left_out", ())]
     sentences += how_it_was_timed(found) if "program" in found else cautions(found)
     if any(result["cpu_over_wall"] is None for result in results):
         sentences.append("This system's CPU clock is too coarse for CPU/wall of short runs: raise --runs.")
@@ -198,10 +198,12 @@ def program_lessons(found: Record) -> Iterator[str]:
         if not found["program"]["takes_threads"]:
             causes = "it is given no {threads}, so the number reaches it only as OMP_NUM_THREADS"
         yield f"It never kept much more than one core busy: {causes}."
-    serial = serial_share({count: result["speedup"] for count, result in by_threads.items()}, cpus)
-    if serial is not None and serial < 1 and beats(fastest(results), by_threads[min(by_threads)]):
-        points = sum(count <= cpus for count in by_threads)
-        yield f"By Amdahl's law, fitted to {points} points, {serial:.0%} of the computing is serial."
+    fitted = {count: result for count, result in by_threads.items() if count <= cpus}
+    serial = serial_share({count: result["speedup"] for count, result in fitted.items()}, cpus)
+    if serial is not None and beats(fastest([*fitted.values()]), fitted[min(fitted)]):
+        yield f"By Amdahl's law, fitted to {len(fitted)} points, {serial:.0%} of the computing is serial."
+    elif serial is not None:
+        yield "More threads gained no more than the noise, so an Amdahl fit says nothing."
     if max(by_threads, default=0) > cpus:
         yield f"With {counted(cpus, 'usable core')}, any threads beyond {cpus} can only take turns."
     if not by_threads:

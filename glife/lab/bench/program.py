@@ -1,6 +1,8 @@
 """Timing somebody else's program, on a board and for generations that suit its speed."""
 
 import math
+import os
+import shutil
 import statistics
 from collections.abc import Sequence
 from typing import Any
@@ -27,8 +29,10 @@ SECONDS = 50.0  # for all runs together, unless the user asks for more
 PLANNED_RUNS = 5  # of each setting, which those seconds should hold
 LONGEST_RUN = 1 / 20  # of those seconds
 SMALLEST_SIDE, LARGEST_SIDE = 16, 2048
+SMALL_SIDE = 128  # below this, barriers and output buffers hide the computing, so it is worth a longer run
 FEWEST_GENERATIONS, MOST_GENERATIONS = 10, 10**6  # that a fitted board should allow, and that a run gets
 MOST_OUTPUT_BYTES = 2**24  # of a run; glife must read them all
+PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")  # scripts, Linux and macOS
 SLOW = 3  # a setting that would take this many times the planned time of a run gets fewer generations
 CELL_SECONDS = 1e-5  # a program that has not been timed yet should take no longer for a cell
 
@@ -73,35 +77,38 @@ class ProgramBench(Comparison):
 
     def _fit_board(self, generations: int | None) -> Cells:
         """Double the side for as long as a run has time for enough generations."""
-        first = contender(min(self._threads, default=None), max(self._widths, default=None))
         least = self.program.least_side
         largest = max(least, min(LARGEST_SIDE, self.program.max_side or LARGEST_SIDE))
-        side = min(
-            largest, 2 ** math.ceil(math.log2(max(SMALLEST_SIDE, least, *self._threads, *self._widths)))
-        )
-
-        def cost(cells: Cells) -> float:
-            expected = CELL_SECONDS * cells.size
-            short = min(self.stopwatch.lap(cells, first, 1, expected) for _ in range(2))
-            if generations:
-                return short.seconds + generations * self._pace(cells, first, short, generations)[0]
-            slowest = short
-            if self.program.takes("width"):  # the narrowest may take a hundred times as long
-                narrowest = first._replace(slice_width=min(self._widths, default=1))
-                slowest = self.stopwatch.lap(cells, narrowest, 1, 10 * short.seconds)
-            return max(FEWEST_GENERATIONS * short.seconds, 2 * slowest.seconds)
-
+        needed = max(SMALLEST_SIDE, least, *self._threads, *self._widths)
+        side = min(largest, 2 ** math.ceil(math.log2(needed)))
         cells = self.program.seed(soup((side, side)))
-        fixed = latest = cost(cells)  # start-up, or a sleep for each generation, which no board changes
-        while side < largest and 4 * (latest - fixed) < max(self._run_seconds, fixed / 2):
+        # Start-up, or a sleep for each generation, is the same on any board.
+        fixed = min(self._cost(cells, generations) for _ in range(2))
+        while side < largest:
             side = min(largest, 2 * side)
+            larger = self.program.seed(soup((side, side)))
+            # The board after this one takes four times as long. A single slow run may be bad luck.
+            room = max(self._run_seconds, fixed) * (3 if side < SMALL_SIDE else 1)
             try:
-                latest = cost(larger := self.program.seed(soup((side, side))))
+                grows = any(4 * (self._cost(larger, generations) - fixed) < room for _ in range(2))
             except ProgramFailed as failure:
-                self.left_out.append(f"Larger boards are left out, since {failure}")
+                self.left_out.append(f"Larger boards are left out: {failure}")
                 break
             cells = larger
+            if not grows:
+                break
         return cells
+
+    def _cost(self, cells: Cells, generations: int | None) -> float:
+        """The seconds that a run on this board needs, for the given generations or for enough of them."""
+        first = contender(min(self._threads, default=None), max(self._widths, default=None))
+        slowest = short = self.stopwatch.lap(cells, first, 1, CELL_SECONDS * cells.size)
+        if generations:
+            return short.seconds + generations * self._pace(cells, first, short, generations)[0]
+        if self.program.takes("width"):  # the narrowest may take a hundred times as long
+            narrowest = first._replace(slice_width=min(self._widths, default=1))
+            slowest = self.stopwatch.lap(cells, narrowest, 1, 10 * short.seconds)
+        return max(FEWEST_GENERATIONS * short.seconds, 2 * slowest.seconds)
 
     def _pace(self, cells: Cells, setting: Contender, short: Lap, most: int) -> tuple[float, int]:
         """Try more and more generations. Return the seconds for each, and the most that a run may have."""
@@ -165,6 +172,18 @@ class ProgramBench(Comparison):
         return {
             "program": {"command": command, "takes_threads": self.program.takes("threads"), "method": method}
         }
+
+
+def is_executable(word: str) -> bool:
+    """On a drive from Windows every file may be run, so a file must also look like a program."""
+    if not os.path.isfile(word):
+        return shutil.which(word) is not None
+    if os.name == "nt":
+        return word.lower().endswith((".exe", ".com", ".bat", ".cmd"))
+    if not os.access(word, os.X_OK | os.R_OK):
+        return False
+    with open(word, "rb") as file:
+        return file.read(4).startswith(PROGRAM_STARTS)
 
 
 def contender(threads: int | None, width: int | None) -> Contender:

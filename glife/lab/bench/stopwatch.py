@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from glife.cells import Cells
-from glife.errors import counted
 from glife.formats import Board
 from glife.lab.bench.rounds import WrongBoard, difference
 from glife.lab.bench.sweep import Contender
 from glife.lab.programs import TIMEOUT, Case, Program
+from glife.lab.programs.process import Outcome
 
 HANG_FACTOR = 10  # a run that takes this many times longer than it should is stopped
 BUFFER_BYTES = 2**13  # a program's output comes in pieces of up to about this size
@@ -34,7 +34,7 @@ class Lap(NamedTuple):
     seconds: float
     cpu_seconds: float
     written: int  # bytes
-    pauses: float = 0.0  # the longest gaps in its output together, one between each two generations
+    pauses: float = 0.0  # the gaps in its output between the generations, or 0 if none can be seen
     streaming: float = 0.0  # the seconds from its first output to its last
 
 
@@ -52,18 +52,27 @@ class Stopwatch:
         answer = self.program.run(case, right, timeout=self.timeout or TIMEOUT + HANG_FACTOR * expected)
         if not answer.ends_with(right):
             rows, cols = cells.shape
-            run = f"{setting}, on {rows}x{cols} for {counted(generations, 'generation')}"
+            run = f"{setting} on {rows}x{cols}"
             if answer.fault:
                 call = self.program.call(case, Path("board"))
-                raise ProgramFailed(f"{run}, gave no answer. {answer.detail} The call was: {call}")
+                raise ProgramFailed(f"{run}: no answer from `{call}`. {answer.detail}")
             board = Board(cells, str(self.program.right_rule), self.program.edges)
             miscount = f"it counts {answer.population} live cells, not {right.sum()}"
             what = difference(answer.boards[-1], right, board, generations) if answer.boards else miscount
             raise WrongBoard(f"{run}: {what}; glife check, with the same description, says why")
-        outcome = answer.outcome
-        gaps = np.sort(np.diff(outcome.arrivals))[::-1]
-        pauses, streaming = float(gaps[: generations - 1].sum()), float(gaps.sum())
-        return Lap(generations, outcome.seconds, outcome.cpu_seconds, outcome.written, pauses, streaming)
+        return lap_of(answer.outcome, generations)
+
+
+def lap_of(outcome: Outcome, generations: int) -> Lap:
+    gaps = np.sort(np.diff(outcome.arrivals))[::-1]
+    between, within = gaps[: generations - 1], gaps[generations - 1 :]
+    in_pieces = len(within) > generations / 2
+    # Each pause also holds the printing of the piece that ends it.
+    pauses = float((between - np.median(within)).sum() if in_pieces else between.sum())
+    shown = in_pieces or outcome.written > generations * BUFFER_BYTES
+    return Lap(
+        generations, outcome.seconds, outcome.cpu_seconds, outcome.written, pauses * shown, float(gaps.sum())
+    )
 
 
 def bytes_a_generation(short: Lap, long: Lap) -> float:
@@ -77,9 +86,9 @@ def method_of(pairs: Sequence[tuple[Lap, Lap]], cells: int) -> str:
     extra = long.seconds - short.seconds
     if long.generations == 1 or extra < short.seconds / 8 or min(longs).seconds <= short.seconds:
         return "whole"
-    if (printed := bytes_a_generation(short, long)) < max(cells / 16, short.written / 8):
+    if bytes_a_generation(short, long) < max(cells / 16, short.written / 8):
         return "difference"
-    return "pauses" if printed > BUFFER_BYTES and long.streaming > extra / 2 else "mixed"
+    return "pauses" if all(lap.pauses for lap in longs) and long.streaming > extra / 2 else "mixed"
 
 
 def computing(lap: Lap, short: Lap, method: str) -> tuple[float, float]:

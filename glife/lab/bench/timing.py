@@ -67,17 +67,19 @@ class Bench(Comparison):
         self._check(setting, 1)
         wanted = RUN_TIME * (SKIPPING_RUN if skips(setting.kernel) else 1)
         if generations is None and seconds < 5 * wanted:  # the first run may have compiled, so look again
-            while (seconds := self._run(setting, count)[0]) < wanted / 4:
+            while (seconds := self._run(setting, count, reset=skips(setting.kernel))[0]) < wanted / 4:
                 count *= 4
             count = 2 ** max(0, round(math.log2(count * wanted / seconds)))  # few references are needed
         return generations or count
 
-    def _run(self, setting: Contender, generations: int) -> tuple[float, float, int | None]:
+    def _run(
+        self, setting: Contender, generations: int, reset: bool = True
+    ) -> tuple[float, float, int | None]:
         """The seconds on the wall clock and on all cores, and the cells computed if some were skipped."""
         engine = self._engines[setting]
-        # A kernel that misses cells must not find the last setting's right answer there.
-        engine.grids.new.fill(0)
-        engine.grids.write(self._columns, self.board.cells)
+        if reset:
+            engine.grids.new.fill(0)  # a kernel that misses cells must not find the last right answer there
+            engine.grids.write(self._columns, self.board.cells)
         before = engine.grids.computed()
         start, cpu_start = time.perf_counter(), self._clock.process()
         engine.run(generations)

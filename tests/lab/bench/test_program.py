@@ -54,7 +54,7 @@ def timed(monkeypatch):
             each *= not sleep
             printing = 2 * CELL * size
             seconds = start + CELL * size + boards * printing + case.generations * (each + sleep)
-            board = np.linspace(0, printing, size // 1024 + 2)
+            board = np.linspace(0, printing, size // 1024 + 2)[1:]
             arrivals = [
                 k * (printing + each + sleep) + board for k in range(boards if prints == "at once" else 1)
             ]
@@ -77,7 +77,7 @@ def test_only_computing_counts_and_it_takes_about_a_minute(timed, start, prints)
     found, outcomes = timed(start, prints)
     assert [result["workers"] for result in found["results"]] == [1, 2, 4, 8]
     baseline, cells = found["results"][0], found["board"]["rows"] ** 2
-    assert baseline["seconds_per_generation"] == pytest.approx(CELL * cells, rel=0.2 if prints else 1e-6)
+    assert baseline["seconds_per_generation"] == pytest.approx(CELL * cells, rel=0.01)
     assert [r["speedup"] for r in found["results"]] == pytest.approx([1, 1 / 0.6, 2.5, 2.5], rel=0.01)
     assert baseline["seconds"][0] + baseline["overhead_seconds"] == pytest.approx(
         baseline["whole_seconds"][0]

@@ -22,10 +22,10 @@ def order(monkeypatch):
     """The settings in the order of their runs, whose times are made up from the width."""
     order, really_run = [], Bench._run
 
-    def made_up(self, setting, generations):
+    def made_up(self, setting, generations, reset=True):
         order.append(setting)
         seconds = generations * {1: 1.0, 4: 0.025, 8: 0.005, 16: 0.01}[setting.slice_width]
-        return seconds, *really_run(self, setting, generations)[1:]
+        return seconds, *really_run(self, setting, generations, reset)[1:]
 
     monkeypatch.setattr(Bench, "_run", made_up)
     return order
