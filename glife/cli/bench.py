@@ -97,6 +97,8 @@ def refuse(args: Namespace, names: str, reason: str) -> None:
 
 def kernel_bench(args: Namespace) -> Comparison:
     refuse(args, ONLY_PROGRAMS, "describes a program: put its COMMAND after --")
+    if args.edges == "frozen":
+        raise UsageError("--edges frozen describes a program: put its COMMAND after --")
     if args.file is None:
         request = make_request(args.pad, args.size, args.max_cells, args.rule, args.edges)
         shape = request.size or soup_shape(args.kernel or ["auto"], args.slice_width, args.slice_height)

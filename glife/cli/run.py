@@ -9,7 +9,7 @@ A board is a text file, with . dead and # live. RLE, CSV and pictures work too.
 
 other commands (each has its own --help):
   glife new       print a ready board
-  glife bench     compare slice widths, workers, schedules and kernels
+  glife bench     compare partitions, schedules and kernels, or time your own program
   glife trace     show which thread computed which stripe, and when
   glife demo      replay a classic threading mistake and its cure
   glife check     test your own Life program

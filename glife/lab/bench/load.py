@@ -16,10 +16,8 @@ PROBE_EVERY_SECONDS, LONGEST_PROBE_SECONDS = 0.5, 0.1
 PROBE_SHARE = 0.04  # of the time between two probes
 STALL_SECONDS = 0.001  # a longer gap between two readings of the clock means that the thread was not running
 TICK_SECONDS = 0.016  # the system's counts move in steps of up to this
-BUSY_CORES, BUSY_SHARE = (
-    0.25,
-    0.1,
-)  # a machine is busy if it lacks both of these, of the cores that are wanted
+# A machine is busy if the workers lack this many cores, and also this share of those that they want.
+BUSY_CORES, BUSY_SHARE = 0.2, 0.1
 
 
 class Load:

@@ -9,7 +9,7 @@ import numpy as np
 
 from glife.lab.bench.amdahl import best_by_workers, serial_share, time_share
 from glife.lab.bench.lines import COLOURS, Line
-from glife.lab.bench.results import Record, doubt_of, fastest, has_thread_per_tile, setting_of
+from glife.lab.bench.results import Record, baseline_of, doubt_of, fastest, has_thread_per_tile, setting_of
 from glife.views.text import figures
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def time_against_size(axes: Axes, found: Record, lines: list[Line]) -> None:
 def speedup_against_size(axes: Axes, found: Record, lines: list[Line]) -> None:
     """The same lines on a plain axis, where a gain of two is large and a loss of a thousand is just low."""
     against_size(axes, found, lines, "Speed-up", lambda result: float(result["speedup"]), named=False)
-    baseline = next(result for result in found["results"] if result["baseline"])
+    baseline = baseline_of(found["results"])
     name = setting_of(baseline) if "program" in found else "one worker on one stripe"
     axes.axhline(1, color="gray", linestyle=":", label=f"the baseline: {name}")
     axes.set(ylabel="times as fast as the baseline", ylim=(0, None))
@@ -141,7 +141,7 @@ def heat_map(axes: Axes, found: Record, line: Line) -> None:
     """The speed-up for each size of tile. The colours mean the same in all maps of a figure."""
     heights, widths = (sorted({r[side] for r in line.results}) for side in ("slice_height", "slice_width"))
     speedups = np.full((len(heights), len(widths)), np.nan)
-    top = max(result["speedup"] for result in found["results"])
+    top = max(result["speedup"] for result in found["results"] if result["partition"] == "tiles")
     for result in line.results:
         row, col = heights.index(result["slice_height"]), widths.index(result["slice_width"])
         speedups[row, col] = speedup = result["speedup"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import glife
-from glife.lab.bench.rounds import Comparison
+from glife.lab.bench.rounds import CLOSE, Comparison
 from glife.lab.bench.sweep import Contender
 from glife.schedules import SCHEDULES
 from glife.system.clocks import cpu_clock
@@ -100,6 +100,19 @@ def grouped(results: list[Record], *fields: str) -> dict[tuple[Any, ...], list[R
 
 def fastest(results: list[Record]) -> Record:
     return max(results, key=lambda result: result["speedup"])
+
+
+def slowest(results: list[Record]) -> Record:
+    return min(results, key=lambda result: result["speedup"])
+
+
+def baseline_of(results: list[Record]) -> Record:
+    return next(result for result in results if result["baseline"])
+
+
+def beats(fast: Record, slow: Record) -> bool:
+    """Whether the one is faster than the other by more than the noise."""
+    return bool(fast["speedup"] / slow["speedup"] - 1 > max(CLOSE, fast["spread"] + slow["spread"]))
 
 
 def doubt_of(found: Record) -> str | None:

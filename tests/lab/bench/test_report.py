@@ -76,6 +76,14 @@ def test_a_busy_machine_gets_a_warning_and_no_conclusion():
     assert "busy, so" not in report.as_text(found_with(STEEP))
 
 
+@pytest.mark.parametrize(("others", "mentioned"), [(0.02, False), (0.15, True)])
+def test_a_light_load_is_only_mentioned(others, mentioned):
+    found = found_with(STEEP) | {"load": {"others": others, "waiting": 0}}
+    found["machine"]["cpus"] = 2
+    assert ("Other programs used" in report.as_text(found)) == mentioned
+    assert "times as fast" in report.as_text(found)
+
+
 def test_runs_too_short_to_time_are_pointed_out(monkeypatch):
     monkeypatch.setattr("glife.lab.bench.results.cpu_clock", lambda: CpuClock(float, float, 1 / 64))
     found = found_with(dict.fromkeys((1, 4, 8, 16), [1e-4] * 3))
