@@ -80,6 +80,7 @@ def grade(
     hand_ins: dict[str, Path], program: Program, demands: Demands, build: Sequence[str], feedback: Path | None
 ) -> Iterator[Grade]:
     """Grade one after the other, since programs that compete for the CPUs would look slow."""
+    demands.thread_counts(program), demands.widths(program)  # a mistake in these is no student's
     with progress_bar(len(hand_ins), "hand-in") as advance:
         for name, path in hand_ins.items():
             with tempfile.TemporaryDirectory(prefix="glife-", ignore_cleanup_errors=True) as scratch:

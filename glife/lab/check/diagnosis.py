@@ -26,7 +26,7 @@ TICK_CAUSES = (
 
 
 # These need only the failure itself, or a few runs like it.
-RUN_CAUSES = (run_causes.off_by_one, run_causes.extra_generations, run_causes.transposed)
+RUN_CAUSES = (run_causes.off_by_one, run_causes.other_generation, run_causes.transposed)
 LATEST_SURVEY = 500  # generations
 SMALLEST_SURVEY = 7  # a shorter side has no inside
 

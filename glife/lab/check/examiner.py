@@ -74,7 +74,8 @@ class Examiner:
     def affords(self, shape: Shape, generations: int, share: float = 1.0) -> bool:
         """Whether a run is likely to end well within the timeout."""
         seconds = self.pace.work_seconds(self.threads, math.prod(shape), generations)
-        allowance = share * (self.program.timeout / 5 + self.pace.start_up / 2)
+        timeout, start_up = self.program.timeout, self.pace.start_up
+        allowance = share * min(timeout / 5 + start_up / 2, (timeout - start_up) / 2)
         return seconds <= allowance and math.prod(shape) <= self.most_cells
 
     def fit(self, shape: Shape, generations: int = 1) -> Shape:

@@ -28,13 +28,13 @@ def only_slow(examiner: Examiner, trial: Trial) -> bool:
         if attempt.timed_out:
             trial = attempt
             continue
-        if not attempt.passed:
+        if not attempt.answered:
             return False
         seconds = attempt.answer.outcome.seconds
         stuck = trial.answer.outcome.seconds > 4.5 * seconds + 32 * (seconds - examiner.pace.start_up)
         if stuck and (not may_be_spinning or examiner.repeat(trial.case).timed_out):
             return False
-        examiner.pace.record(trial.case, examiner.program.timeout, ended=False)
+        examiner.pace.record(trial.case, 2 * examiner.program.timeout, ended=False)
         return True
     return False
 

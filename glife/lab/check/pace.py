@@ -35,11 +35,12 @@ class Pace:
     def work_seconds(self, threads: int | None, cells: int, generations: int) -> float:
         """The seconds that a run is likely to take, beyond starting up."""
         # Threads that spin while they wait are far slower once they outnumber the CPUs.
-        runs = [run for run in self.runs if run.threads == threads] or self.runs
+        runs = [run for run in self.runs if run.threads == threads and run.ended] or self.runs
         start_up = self.start_up
 
         def work(run: Timed) -> float:
-            return max(run.seconds - start_up, start_up / 10)
+            # After one run alone there is no telling how much of its time was work.
+            return max(run.seconds - start_up, start_up / (10 if len(self.runs) > 1 else 4))
 
         def distance(run: Timed) -> float:
             return abs(math.log(cells / run.cells)) + abs(math.log(generations / run.generations))
@@ -51,8 +52,8 @@ class Pace:
         likely = work(nearest) * growth(nearest, cells, generations) if nearest else 0.0
         too_long = [
             work(run) * min(1, cells / run.cells) * min(1, generations / run.generations)
-            for run in runs
-            if not run.ended
+            for run in self.runs
+            if not run.ended and (run.threads or 0) <= (threads or 0)
         ]
         return max([likely, *too_long])
 

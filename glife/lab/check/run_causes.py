@@ -58,8 +58,8 @@ def off_by_one(examiner: Examiner, failure: Trial) -> Finding | None:
     return Finding("off-by-one", slips[0]) if telling and slips else None
 
 
-def extra_generations(examiner: Examiner, failure: Trial) -> Finding | None:
-    """The last board is right, but for a generation later than the next."""
+def other_generation(examiner: Examiner, failure: Trial) -> Finding | None:
+    """The last board is right, but for a generation later than the next, or for the last but two."""
     asked = failure.generations
     if (
         not failure.printed
@@ -68,13 +68,13 @@ def extra_generations(examiner: Examiner, failure: Trial) -> Finding | None:
         or asked > 100
     ):
         return None
-    right = history(failure.board, asked * max(64, examiner.threads or 0), examiner.rule, examiner.edges)
+    right = history(failure.board, asked * max(16, examiner.threads or 0), examiner.rule, examiner.edges)
     found = next((n for n, board in enumerate(right) if np.array_equal(board, failure.printed[-1])), 0)
-    if found <= asked + 1:
+    if not (found > asked + 1 or found == asked - 2 > 0):
         return None
     times = f", which is {found // asked} times as many" if found % asked == 0 else ""
     evidence = f"Asked for {counted(asked, 'generation')}, it prints generation {found}{times}."
-    return Finding("extra-generations", evidence)
+    return Finding("extra-generations" if found > asked else "off-by-one", evidence)
 
 
 def transposed(examiner: Examiner, failure: Trial) -> Finding | None:
@@ -122,7 +122,7 @@ def size_refused(examiner: Examiner, failure: Trial) -> Finding | None:
 
 
 def right_or_mirrored(square: Trial) -> bool:
-    return all(
+    return not square.miscounted and all(
         np.array_equal(board, square.expected[generation])
         or np.array_equal(board.T, square.expected[generation])
         for generation, board in square.found.items()
@@ -152,7 +152,8 @@ def remainder_by_size(examiner: Examiner, failure: Trial) -> Finding | None:
     uneven = tuple(side - 1 for side in even)
     if not right_on(examiner, even, generations, 4) or not examiner.allows(uneven):
         return None
-    if any(examiner.run(soup(uneven, seed=seed), generations).passed for seed in (0, 2)):
+    # Two wrong boards may well have the same population.
+    if sum(examiner.run(soup(uneven, seed=seed), generations).passed for seed in range(6)) > 3:
         return None
     evidence = f"It is right on a {size(even)} board, which splits evenly, but not on {size(uneven)}."
     return Finding("remainder", evidence)

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean, median
 from typing import NamedTuple
 
 import psutil
@@ -12,6 +13,7 @@ import regex
 
 from glife.lab.programs.process import family
 
+BUSY_MAIN = 0.25  # a main thread with this share of the CPU time may be a worker itself
 JVM_THREADS = regex.compile(
     r"GC |G1 |VM |C[12] Compiler|Reference Handl|Finalizer|Signal Dispatch|Service Thread|Monitor Deflati"
     r"|Sweeper thread|Notification Th|Common-Cleaner|Attach Listener|ArchiveWorker|JFR |process reaper"
@@ -34,6 +36,11 @@ class ThreadUse(NamedTuple):
     python: bool
 
 
+class Sample(NamedTuple):
+    cpu: dict[int, float]  # the seconds that each living thread has used so far
+    running: set[int]  # of the main threads
+
+
 class Sampler:
     """Call it with the process's id, as often as it asks."""
 
@@ -44,7 +51,7 @@ class Sampler:
         self.thread_cpu: dict[int, float] = {}
         self.owners: dict[int, int] = {}  # the process of each thread, in the order of their first sighting
         self.names: dict[int, str] = {}  # of Java's threads
-        self.samples: Counter[tuple[frozenset[int], frozenset[int]]] = Counter()  # those alive, and running
+        self.samples: list[Sample] = []
         self.refusal: str | None = None
         self.next_search = 0.0
 
@@ -53,20 +60,20 @@ class Sampler:
         if time.monotonic() > self.next_search:
             self.next_search = time.monotonic() + 0.05
             self.processes = {member.pid: member for member in family(pid)}
-        alive, running = set(), set()
+        sample = Sample({}, set())
         for process in self.processes.values():
             try:
-                alive |= self.look_at(process)
+                sample.cpu.update(self.look_at(process))
                 if is_running(main := self.main_thread(process.pid)):
-                    running.add(main)
+                    sample.running.add(main)
             except psutil.AccessDenied:
                 self.refusal = "this system does not show the threads of another process"
             except (psutil.Error, OSError):
                 pass  # it has just ended
-        self.samples[frozenset(alive), frozenset(running)] += 1
+        self.samples.append(sample)
         return max(0.001, 2 * (time.thread_time() - started))
 
-    def look_at(self, process: psutil.Process) -> set[int]:
+    def look_at(self, process: psutil.Process) -> dict[int, float]:
         self.programs[process.pid] = program = Path(process.exe()).stem.lower()
         if program == "java" and sys.platform != "linux":
             self.refusal = "this system does not tell Java's own threads from the program's"
@@ -79,7 +86,7 @@ class Sampler:
             if program == "java" and self.names.get(thread.id, "java") == "java":  # until it names itself
                 with suppress(psutil.Error):
                     self.names[thread.id] = psutil.Process(thread.id).name()
-        return {thread.id for thread in threads}
+        return {thread.id: self.thread_cpu[thread.id] for thread in threads}
 
     def is_runtime(self, thread: int) -> bool:
         """The JVM's first thread only starts the one that runs `main`."""
@@ -112,31 +119,31 @@ class Sampler:
         return ThreadUse(
             asked,
             seen=len(own),
-            at_once=max(len(alive & own.keys()) for alive, _ in self.samples),
+            at_once=max(len(sample.cpu.keys() & own.keys()) for sample in self.samples),
             shares=sorted((seconds / total for seconds in own.values()), reverse=True),
             main_share=own.get(main, 0) / total,
             other_shares=sorted(others.values(), reverse=True),
             cpu_seconds=total,
-            together=self.together(main, others),
+            together=self.together(main if own.get(main, 0) >= BUSY_MAIN * total else None, others),
             python=self.programs[busiest].startswith(("python", "pypy")),
         )
 
-    def together(self, main: int, others: dict[int, float]) -> float | None:
-        """A worker has company if another exists, or if the main thread is running beside it."""
-        sightings = Counter[int]()
-        for (alive, _), times in self.samples.items():
-            sightings.update(dict.fromkeys(alive, times))
+    def together(self, main: int | None, others: dict[int, float]) -> float | None:
+        """A worker has company if another has work left, or if a busy main thread is running beside it."""
+        sightings = Counter(thread for sample in self.samples for thread in sample.cpu)
         # A thread that is always there and does next to nothing, such as a timer, is no worker.
         least = max(others.values(), default=0) / 20
-        workers = {
-            t for t, share in others.items() if sightings[t] < self.samples.total() / 2 or share >= least
-        }
-        alone = company = 0
-        for (alive, running), times in self.samples.items():
-            if present := len(alive & workers):
-                company += times * (present > 1 or main in running)
-                alone += times * (present == 1 and main not in running)
-        return company / (alone + company) if alone + company >= 20 else None
+        workers = [t for t in others if sightings[t] < len(self.samples) / 2 or others[t] >= least]
+        if not workers:
+            return None
+        # On a busy machine a thread that has done its work, and has been joined, may be slow to vanish.
+        usual = median(self.thread_cpu[thread] for thread in workers)
+        done_at = {thread: max(0.95 * self.thread_cpu[thread], 0.7 * usual, 1e-4) for thread in workers}
+        company = []
+        for sample in self.samples:
+            if at_work := sum(seconds < done_at.get(thread, 0) for thread, seconds in sample.cpu.items()):
+                company.append(at_work > 1 or main in sample.running)
+        return fmean(company) if len(company) >= 20 else None
 
 
 def exact_cpu(pid: int, thread: int) -> float | None:

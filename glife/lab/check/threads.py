@@ -7,14 +7,15 @@ import math
 from typing import NamedTuple
 
 from glife.errors import counted
-from glife.lab.check.boards import soup
+from glife.lab.check.boards import FIRST, soup
 from glife.lab.check.examiner import Examiner
-from glife.lab.check.sampling import Sampler, ThreadUse
+from glife.lab.check.sampling import BUSY_MAIN, Sampler, ThreadUse
 from glife.lab.check.trial import Finding
 from glife.lab.programs import Answer, Case
 
 WATCH_SECONDS = 0.8  # of CPU time, beyond starting up
 SIDES = (32, 128, 256, 512, 1024)  # the larger the board, the longer a thread for one generation lives
+LEAST_SAMPLES = 100
 MOST_GENERATIONS = 10**6
 NEARLY_ALL = 0.9
 
@@ -64,17 +65,16 @@ def run(examiner: Examiner, case: Case, sampler: Sampler | None = None) -> Answe
 
 def largest_case(examiner: Examiner) -> Case:
     """Two generations of the largest board that the program takes, and reads and prints quickly."""
-    cases = [examiner.case(soup(examiner.fit((SIDES[0], SIDES[0]))), 2)]
-    for side in SIDES[1:]:
-        shape = examiner.fit((side, side))
-        if math.prod(shape) > cases[-1].board.size:
-            answer = run(examiner, case := examiner.case(soup(shape), 1))
-            if answer.fault:
+    largest, cpu_seconds = examiner.case(soup(examiner.fit(FIRST)), 1), []
+    for side in SIDES:
+        if math.prod(shape := examiner.fit((side, side))) > largest.board.size:
+            if (answer := run(examiner, case := examiner.case(soup(shape), 1))).fault:
                 break
-            cases.append(case._replace(generations=2))
-            if answer.outcome.seconds - examiner.pace.start_up > WATCH_SECONDS / 10:
+            largest = case
+            cpu_seconds.append(answer.outcome.cpu_seconds)
+            if cpu_seconds[-1] > 2 * cpu_seconds[0] + WATCH_SECONDS / 10:
                 break
-    return cases[-1]
+    return largest._replace(generations=2)
 
 
 def watch(examiner: Examiner, case: Case, seconds: float) -> Watched:
@@ -91,7 +91,8 @@ def watch(examiner: Examiner, case: Case, seconds: float) -> Watched:
         watched = Watched(case, answer, use)
         wall = answer.outcome.seconds - examiner.pace.start_up
         cpu = min(use.cpu_seconds, wall) if use else 0
-        progress = max(cpu / seconds, wall / min(2.5 * seconds, examiner.program.timeout / 4), 0.01)
+        enough = min(max(cpu, wall / 2.5) / seconds, len(sampler.samples) / LEAST_SAMPLES)
+        progress = max(enough, wall / (examiner.program.timeout / 4), 0.01)
         if progress >= 0.8 or case.generations >= MOST_GENERATIONS:
             return watched
         case = case._replace(generations=math.ceil(case.generations * min(max(1 / progress, 1.5), 16)))
@@ -122,10 +123,12 @@ def why_serial(watched: Watched, use: ThreadUse) -> str | None:
     if not others or too_brief(watched, use):
         return None
     main_only_directs = use.main_share < 1 / 3 or len(others) > 2
-    if len(others) > 1 and main_only_directs and does_all(others[0], 1 - use.main_share):
-        return f"one of its {len(others)} workers did {others[0] / (1 - use.main_share):.0%} of their work"
+    # Unless workers come and go, the time that was not seen is only the last moments of those that were.
+    theirs = sum(others) if use.seen == use.at_once else 1 - use.main_share
+    if len(others) > 1 and main_only_directs and does_all(others[0], theirs):
+        return f"one of its {len(others)} workers did {others[0] / theirs:.0%} of their work"
     # A main thread that does much of the work itself has company whenever it has a worker.
-    if use.together is not None and use.together < 0.2 and (use.main_share < 0.25 or prints_all):
+    if use.together is not None and use.together < 0.2 and (use.main_share < BUSY_MAIN or prints_all):
         return "its workers take turns: hardly ever do two exist at once"
     return None
 

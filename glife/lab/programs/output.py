@@ -51,25 +51,24 @@ class BadOutput(ValueError):
 
 
 class AnyMarksReader:
-    """Finds every board. Marks other than the classic ones are learnt from the first board, and then kept."""
+    """Finds every board. The marks are learnt from the first board that shows both, and then kept."""
 
     def __init__(self) -> None:
         self.learnt: RowFinder | None = None
-        self.classic = False
 
     def __call__(self, data: bytes, right: Cells) -> Answer:
         text = plain(data.decode(errors="replace"))
         if self.learnt:
             return Answer(every_board(text, self.learnt, right))
-        finders, end = [RowFinder(marks) for marks in CLASSIC_MARKS], text[-(2**16) - 4 * right.size :]
-        finder = max(finders, key=lambda finder: sum(map(len, finder.rows(end, right.shape[1]))))
+        finders = map(RowFinder, CLASSIC_MARKS)
+        finder = max(finders, key=lambda finder: sum(map(len, finder.rows(text, right.shape[1]))))
         try:
             boards = every_board(text, finder, right)
         except BadOutput:
-            if self.classic or not (boards := self.learn(text, right)):
+            if not (boards := self.learn(text, right)):
                 raise
         else:
-            self.classic |= 0 < boards[-1].sum() < right.size
+            self.learnt = finder if 0 < boards[-1].sum() < right.size else None
         return Answer(boards)
 
     def learn(self, text: str, right: Cells) -> list[Cells]:
@@ -130,8 +129,10 @@ class TemplateReader:
         if not before.strip():
             return Answer([self.board(text, right)])
         # A heading of bare numbers may also match the board's own last lines. Then its first match counts.
-        with suppress(BadOutput):
-            return self.under(self.search(before, text, right, regex.REVERSE), text, right)
+        last = self.search(before, text, right, regex.REVERSE)
+        if not (layout == "pairs" and PAIR_LINES.fullmatch(last[0])):
+            with suppress(BadOutput):
+                return self.under(last, text, right)
         return self.under(self.search(before, text, right), text, right)
 
     def search(self, part: str, text: str, right: Cells, direction: int = 0) -> regex.Match[str]:

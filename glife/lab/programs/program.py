@@ -73,6 +73,8 @@ class Program:
         for flag, name in (("--input-file", self.input_file), ("--output-file", self.output_file)):
             if name is not None and (not (path := PurePath(name)).parts or path.anchor or ".." in path.parts):
                 raise UsageError(f"{flag} takes a name inside the program's working folder, not {name!r}")
+        if "**" in (self.output_file or ""):
+            raise UsageError("--output-file: write one * for each part of the name that may vary")
         _ = self.right_rule, self.reader  # a mistake in either is reported now, before any run
         if not (self.takes("input") or self.input_file):
             raise UsageError("the program is given no board: put {input} in the command, or use --input-file")
@@ -291,7 +293,10 @@ def fault_of(outcome: Outcome, case: Case, timeout: float) -> tuple[str | None, 
         start = outcome.stdout[: 2**16].decode(errors="replace")
         endless_boards = any(RowFinder(marks).rows(start, case.board.shape[1]) for marks in (".#", "01"))
         detail = f"It printed more than {flood_bytes(case) // 2**20} MiB and was stopped."
-        return "hang" if endless_boards else "bad-output", detail
+        return (
+            "hang" if endless_boards else "bad-output",
+            f"{detail} {symptoms.uncaught_error(outcome)}".strip(),
+        )
     if outcome.exceeded == "memory":
         return "crash", "It took more than half of the machine's memory and was stopped."
     if outcome.status is None:

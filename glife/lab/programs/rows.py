@@ -9,7 +9,6 @@ import regex
 from glife.cells import Cells
 from glife.formats.layouts import cells_from_marks
 
-CURSOR_MOVE = regex.compile(r"(?<=[^\n])\x1b\[[0-9;]*[Hf]")
 ESCAPE_CODE = regex.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B|c)")
 CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFEFF, 0xFE0F])
 GAPS = " \t,;|"
@@ -20,9 +19,8 @@ SHORT_ROW = 4  # a shorter one could as well be a number or an ellipsis
 
 def plain(text: str) -> str:
     """The text without colours and control characters, and with one kind of line end."""
-    if "\x1b" in text:
-        text = ESCAPE_CODE.sub("", CURSOR_MOVE.sub("\n", text))
-    return text.translate(CONTROLS).replace("\r\n", "\n").replace("\r", "\n")
+    # A screen clear is no line end: `system("clear")` overtakes buffered output, and lands inside a row.
+    return ESCAPE_CODE.sub("", text).translate(CONTROLS).replace("\r\n", "\n").replace("\r", "\n")
 
 
 class RowFinder:
@@ -36,9 +34,11 @@ class RowFinder:
 
     def row(self, line: str) -> str | None:
         """The marks inside the frame. A blank line gives an empty row, and a heading gives None."""
-        if not (found := self.pattern.fullmatch(line.translate(self.gaps))):
-            return None
-        row = found[1]
+        row = line.translate(self.gaps)
+        if row.strip(self.marks):
+            if not (found := self.pattern.fullmatch(row)):
+                return None
+            row = found[1]
         if self.spaced and " " in self.marks:  # the gap may stand before each cell or after it
             return row[1::2] if row[1::2].strip() and not row[::2].strip() else row[::2]
         return row
@@ -56,22 +56,26 @@ class RowFinder:
         height, width = shape
         blank = " " in self.marks  # then an empty line is a row, and a row may have lost its last spaces
         window: deque[str] = deque(maxlen=height)
-        tries = height + 4 if blank else 4
+        tries, found = height + 4 if blank else 4, False
+
+        def doubtful(row: str) -> bool:
+            return width < SHORT_ROW or is_rule(row)
+
         for line in reversed(text.removesuffix("\n").split("\n")):
             row = self.row(line)
             if row is not None and blank:
                 row = row.rstrip(" ").ljust(width)
-            if row == "":
-                continue
-            if row is None or len(row) != width:
-                window.clear()
-                continue
-            window.appendleft(row)
-            if len(window) == height:
-                yield cells_from_marks(window, self.marks[1])
-                last, tries = window[-1], tries - 1
-                if not tries or not (width < SHORT_ROW or is_rule(last)):
+            if row and len(row) == width:
+                window.appendleft(row)
+                if len(window) == height:
+                    yield cells_from_marks(window, self.marks[1])
+                    tries, found = tries - 1, True
+                    if not tries or not doubtful(window[-1]):
+                        return
+            elif row != "":  # a heading; a blank line between rows does no harm
+                if found and not all(map(doubtful, window)):
                     return
+                window.clear()
 
 
 def is_rule(row: str) -> bool:

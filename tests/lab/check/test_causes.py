@@ -99,6 +99,7 @@ def test_inverted_picture_is_not_another_rule():
         pytest.param(-1, lambda boards: boards, id="one too few"),
         pytest.param(1, lambda boards: boards, id="one too many"),
         pytest.param(-1, lambda boards: boards[-1:], id="last, too early"),
+        pytest.param(-2, lambda boards: boards[-1:], id="last, two too early"),
         pytest.param(1, lambda boards: boards[-1:], id="last, too late"),
         pytest.param(1, lambda boards: boards[1:], id="tick before the seed"),
         pytest.param(0, lambda boards: boards[1:], id="no seed"),

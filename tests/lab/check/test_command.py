@@ -15,6 +15,7 @@ from glife.lab.programs import Program
 
 from support import GLIFE, ROOT, call, refusal
 
+pytestmark = pytest.mark.usefixtures("one_lap")
 CAUSES = "in-place wrong-edges border-skipped stripe-seam remainder counts-self wrong-rule transposed"
 CAUSES += " off-by-one crash bad-output"
 

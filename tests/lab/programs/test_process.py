@@ -2,23 +2,27 @@
 
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
-from glife.lab.programs import Case, Program
+from glife.errors import Notice
+from glife.lab.programs import Case, Program, process
+from glife.lab.programs.symptoms import describe_death
 
 from support import GLIFE, cells_of
 
+BOARD = cells_of(".#. ##.")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and named pipes")
 
 
 def answer(code, *words, timeout=100):
-    board = cells_of(".#. ##.")
-    return Program([sys.executable, "-S", "-c", code, *words], timeout=timeout).run(Case(board, 7), board)
+    return Program([sys.executable, "-S", "-c", code, *words], timeout=timeout).run(Case(BOARD, 7), BOARD)
 
 
 def test_program_gets_its_own_words_then_the_generations_and_a_native_file():
@@ -101,3 +105,65 @@ def test_stopping_glife_ends_the_program_and_removes_its_files(lifeline, tmp_pat
         assert hear() == b"alive"
         checker.send_signal(signal.SIGTERM)
     assert (checker.returncode, hear(), os.listdir(tmp_path)) == (143, b"", ["lifeline"])
+
+
+def test_run_is_timed_on_both_clocks():
+    outcome = answer("import time\ntime.sleep(0.2)\nwhile time.process_time() < 0.1: pass").outcome
+    assert outcome.seconds >= 0.2
+    assert 0.1 <= outcome.cpu_seconds < outcome.seconds or os.name == "nt"
+
+
+def test_command_is_looked_up_on_the_path(tmp_path, monkeypatch):
+    looked_up = []
+    monkeypatch.setattr(shutil, "which", lambda name: looked_up.append(name) or sys.executable)
+    outcome = process.execute(["python", "-S", "-c", "print(end='here')"], 100)
+    assert (looked_up, outcome.stdout) == (["python"], b"here")
+
+
+def test_program_that_cannot_be_ended_is_not_waited_for(monkeypatch):
+    survivors = []
+    monkeypatch.setattr(psutil.Process, "kill", lambda member: survivors.append(member))
+    monkeypatch.setattr(os, "killpg", lambda *_: None, raising=False)
+    monkeypatch.setattr(process, "ENDING_SECONDS", 0.05)
+    with pytest.warns(Notice, match="could not be ended"):
+        assert answer("import time; time.sleep(999)", timeout=0.1).fault == "hang"
+    for member in survivors:
+        member.terminate()
+
+
+def test_windows_crash_is_named():
+    assert "access violation" in describe_death(3221225477)
+    assert describe_death(0xC0001234) == "Windows ended it for a crash (status 0xC0001234)."
+
+
+WORKER_RAISES = """import sys, threading, time
+def work():
+    [][0]
+worker = threading.Thread(target=work)
+worker.start(), worker.join()
+print('cleaning up', file=sys.stderr)
+while True: print('.#.\\n' * 9999)
+"""
+
+
+def test_error_of_a_worker_is_quoted_though_the_program_then_hangs(tmp_path):
+    (tmp_path / "life.py").write_text(WORKER_RAISES)
+    done = Program([sys.executable, "-S", str(tmp_path / "life.py")], timeout=100).run(Case(BOARD, 1), BOARD)
+    assert done.fault == "hang"
+    assert "'IndexError: list index out of range' at line 3 of 'life.py'" in done.detail
+
+
+@pytest.mark.parametrize(
+    ("code", "where", "words"),
+    [
+        ("sys.stderr.write('.#.\\n##.\\n')", "stderr", None),
+        ("open('board.out', 'w').write('.#.\\n##.\\n')", "board.*", None),
+        ("pass", "out/*", "It left 0 files"),
+        ("open('a.out', 'w'), open('b.out', 'w')", "*.out", "It left 2 files"),
+        ("open('a.out', 'wb').truncate(2**25); time.sleep(99)", "a.out", "more than 16 MiB"),
+    ],
+)
+def test_answer_in_another_place(code, where, words):
+    command = [sys.executable, "-S", "-c", f"import sys, time; {code}"]
+    done = Program(command, output_file=where, timeout=100).run(Case(BOARD, 1), BOARD)
+    assert words in done.detail if words else done.ends_with(BOARD)

@@ -1,0 +1,146 @@
+"""Which programs are serial. Each is real, and is watched as it runs."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from glife.lab.check import Demands, boards, threads, verdict
+from glife.lab.check.examiner import MOST_THREADS, Examiner
+from glife.lab.check.search import first_run
+from glife.lab.programs import Program
+
+from support import call
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows this much of a thread")
+SOURCES = Path(__file__).with_name("threaded")
+ARGUMENTS = ["{generations}", "{input}", "{threads}"]
+
+
+def built(*command):
+    if not shutil.which(command[0]) or subprocess.run(command).returncode:
+        pytest.skip(f"needs {command[0]}")
+
+
+@pytest.fixture(scope="module")
+def c(tmp_path_factory):
+    binary = tmp_path_factory.mktemp("c") / "life"
+    built("cc", "-O1", "-fopenmp", "-pthread", SOURCES / "life.c", "-o", binary)
+    return [str(binary)]
+
+
+@pytest.fixture(scope="module")
+def java(tmp_path_factory):
+    built(
+        "javac",
+        "-J-XX:TieredStopAtLevel=1",
+        "-d",
+        folder := tmp_path_factory.mktemp("java"),
+        SOURCES / "Life.java",
+    )
+    return ["java", "-cp", str(folder), "Life"]
+
+
+@pytest.fixture
+def python():
+    return [sys.executable, "-S", str(SOURCES / "life.py")]
+
+
+@pytest.fixture(autouse=True)
+def brief_watch(monkeypatch, short_check):
+    monkeypatch.setattr(threads, "WATCH_SECONDS", 0.12)
+    monkeypatch.setattr(verdict, "examine_threads", threads.examine_threads)
+
+
+@pytest.mark.parametrize(
+    ("language", "mode", "words"),
+    [
+        ("c", "barrier", None),
+        ("c", "barrier,frames", None),
+        ("c", "spawn", None),
+        ("c", "openmp", None),
+        ("c", "none", "no thread"),
+        ("c", "barrier,one-works", "one of its 4 workers"),
+        ("c", "spawn,joins-early", "take turns"),
+        ("c", "openmp,one-works", "main thread"),
+        ("python", "spawn", None),
+        ("python", "joins-early", "take turns"),
+        ("java", "spawn", None),
+        ("java", "run()", "no thread"),
+    ],
+)
+def test_serial_programs_are_told_from_threaded_ones(language, mode, words, request, monkeypatch):
+    side = 256 if language == "python" else 512
+    monkeypatch.setattr(threads, "largest_case", lambda examiner: examiner.case(boards.soup((side, side)), 2))
+    examiner = Examiner(
+        Program([*request.getfixturevalue(language), *ARGUMENTS, mode], timeout=100), Demands()
+    )
+    first_run(examiner)
+    use, finding = threads.examine_threads(examiner, required=True)
+    assert bool(finding) == bool(words), use
+    assert not finding or words in finding.evidence
+
+
+def test_report_and_json_show_the_threads(c, one_lap, tmp_path):
+    done = call(
+        "check", "--require-threads", "--json", "v.json", "--", *c, *ARGUMENTS, "barrier", cwd=tmp_path
+    )
+    seen = json.loads((tmp_path / "v.json").read_text())["threads"]
+    assert (done.returncode, seen["asked"], seen["seen"], seen["at_once"]) == (0, 4, 5, 5)
+    assert seen["shares"] == sorted(seen["shares"], reverse=True)
+    assert sum(seen["shares"]) == pytest.approx(1, abs=0.1)
+    assert "Threads: 4 asked for, 5 threads seen" in done.stdout
+
+
+@pytest.mark.parametrize(("flags", "cause"), [([], None), (["--require-threads"], "serial")])
+def test_serial_program_fails_only_if_threads_are_required(flags, cause, c, one_lap, tmp_path):
+    done = call("check", *flags, "--json", "-", "--", *c, *ARGUMENTS, "none", cwd=tmp_path)
+    assert (json.loads(done.stdout)["cause"], os.listdir(tmp_path)) == (cause, [])
+
+
+def test_system_that_does_not_tell_gives_a_reason(c, one_lap, tmp_path, monkeypatch):
+    def denied(process):
+        raise psutil.AccessDenied
+
+    monkeypatch.setattr(psutil.Process, "threads", denied)
+    done = call("check", "--require-threads", "--json", "-", "--", *c, *ARGUMENTS, "none", cwd=tmp_path)
+    fields = json.loads(done.stdout)
+    assert (fields["passed"], fields["threads"]) == (True, None)
+    assert "does not show the threads" in fields["notes"][-1]
+    assert "could not be applied" in fields["notes"][-1]
+
+
+def test_thread_for_each_cell_limits_the_boards(c):
+    examiner = Examiner(Program([*c, *ARGUMENTS, "barrier,cell"], timeout=100), Demands())
+    assert examiner.attempt(examiner.case(boards.soup((25, 25)), 30)).passed
+    rows, cols = examiner.fit(boards.LARGE)
+    assert rows * cols <= MOST_THREADS
+
+
+def test_java_exception_is_quoted_with_its_own_line(java):
+    examiner = Examiner(Program([*java, *ARGUMENTS, "overruns"], timeout=100), Demands())
+    detail = first_run(examiner).answer.detail
+    assert "java.lang.ArrayIndexOutOfBoundsException" in detail
+    assert "Life.compute(Life.java:" in detail
+
+
+def test_thread_sanitizer_report_is_a_race_with_its_lines(tmp_path, one_lap):
+    built("cc", "-g", "-fsanitize=thread", "-pthread", SOURCES.with_name("life.c"), "-o", tmp_path / "life")
+    if subprocess.run(tmp_path / "life", capture_output=True).stderr.count(b"FATAL: ThreadSanitizer"):
+        pytest.skip("ThreadSanitizer does not run on this kernel")
+    done = call(
+        "check",
+        "--json",
+        "-",
+        "--",
+        "./life",
+        cwd=tmp_path,
+        env={"MISTAKE": "race", "TSAN_OPTIONS": "halt_on_error=1"},
+    )
+    fields = json.loads(done.stdout)
+    assert (fields["cause"], fields["evidence"].count(" life.c:")) == ("race", 2)
