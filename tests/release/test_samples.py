@@ -3,6 +3,7 @@
 import csv
 import json
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -74,3 +75,13 @@ def test_a_pickled_ca2d_goes_on():
     blinker = pickle.loads((SAMPLES / "ca2d.pickle").read_bytes())
     blinker.evolve()
     assert blinker.history()[:, 2].sum(axis=1).tolist() == [3, 1] * 11 + [3]
+
+
+def test_new_verdicts_and_grades_keep_every_field(tmp_path):
+    results = ["--json", "verdict.json", "--gradescope", "gradescope.json"]
+    call("check", *results, "--max-side", 1, "--", sys.executable, "-S", "-c", "print('#')", cwd=tmp_path)
+    for name in results[1::2]:
+        old, new = (fields(json.loads((folder / name).read_text())) for folder in (SAMPLES, tmp_path))
+        assert old <= new
+    call("grade", "--csv", "grades.csv", "verdict.json", "--", "./life", cwd=tmp_path)
+    assert (tmp_path / "grades.csv").read_text().startswith((SAMPLES / "grades.csv").read_text().split()[0])

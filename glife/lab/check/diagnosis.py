@@ -55,6 +55,9 @@ def find_cause(examiner: Examiner, failure: Trial) -> Finding:
     if failure.miscounted:
         return diagnose_count(examiner, failure)
 
+    if min(examiner.allowed(PLAIN)) < SMALLEST_SURVEY:
+        return Finding("unknown", "It prints wrong cells. Boards this small do not show why.")
+
     seen = []
     for survey in surveys(examiner, failure):
         for cause in TICK_CAUSES:

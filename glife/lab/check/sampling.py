@@ -66,19 +66,24 @@ class Sampler:
                 sample.cpu.update(self.look_at(process))
                 if is_running(main := self.main_thread(process.pid)):
                     sample.running.add(main)
-            except psutil.AccessDenied:
-                self.refusal = "this system does not show the threads of another process"
+            except psutil.AccessDenied:  # also for a process that is just ending
+                if not self.thread_cpu:
+                    self.refusal = "this system does not show the threads of another process"
             except (psutil.Error, OSError):
                 pass  # it has just ended
         self.samples.append(sample)
         return max(0.001, 2 * (time.thread_time() - started))
 
     def look_at(self, process: psutil.Process) -> dict[int, float]:
-        self.programs[process.pid] = program = Path(process.exe()).stem.lower()
+        self.programs[process.pid] = program = Path(process.exe()).stem.lower() or self.programs.get(
+            process.pid, ""
+        )
         if program == "java" and sys.platform != "linux":
             self.refusal = "this system does not tell Java's own threads from the program's"
         times, threads = process.cpu_times(), process.threads()
         self.process_cpu[process.pid] = times.user + times.system
+        if sys.platform == "linux":  # in the order in which they were started, though the numbers wrap round
+            threads.sort(key=lambda thread: (thread.id < process.pid, thread.id))
         for thread in threads:
             self.owners[thread.id] = process.pid
             seconds = exact_cpu(process.pid, thread.id) or thread.user_time + thread.system_time

@@ -112,8 +112,9 @@ def execute(
             if not ended and now >= polled + POLL_SECONDS:
                 polled, (cpu, memory) = now, usage_of(process.pid)
                 usage.append(cpu)
-                too_large = memory > psutil.virtual_memory().total / 2
-                exceeded = "output" if flooded() else "memory" if too_large else None
+                exceeded = "memory" if memory > psutil.virtual_memory().total / 2 else None
+            if not ended and flooded():
+                exceeded = "output"
             if not ended and now >= started + timeout:
                 exceeded = exceeded or "time"
 

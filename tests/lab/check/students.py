@@ -59,6 +59,18 @@ def program(tick, rule="life", edges="dead", style=like_the_original):
     return run
 
 
+def remembered(student):
+    """For a program that always gives the same answer, which the check asks for several times."""
+    outcomes = {}
+
+    def run(cells, generations):
+        if (key := (cells.shape, cells.tobytes(), generations)) not in outcomes:
+            outcomes[key] = student(cells, generations)
+        return outcomes[key]
+
+    return run
+
+
 @dataclass(frozen=True)
 class Scripted(Program):
     """Runs a function in place of a process. A run takes the seconds that its outcome claims."""

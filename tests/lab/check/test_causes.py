@@ -14,6 +14,7 @@ from lab.check.students import (
     like_the_original,
     printing,
     program,
+    remembered,
     right,
     scripted,
     text_of,
@@ -33,7 +34,7 @@ def test_right_program_passes(style, settings):
 
 @pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
 def test_mistake_is_named_and_the_small_board_shows_it(cause, tick):
-    student = program(tick)
+    student = remembered(program(tick))
     _, finding, failure, *_ = judge(student)
     assert finding.cause == cause, finding.evidence
     history = [evolve(failure.board, generation) for generation in range(failure.generations + 1)]
@@ -42,7 +43,7 @@ def test_mistake_is_named_and_the_small_board_shows_it(cause, tick):
 
 @pytest.mark.parametrize(("cause", "tick"), EVERY_FORM)
 def test_mistake_is_named_from_the_last_board_of_another_game(cause, tick):
-    student = program(tick, "highlife", "wrap", STYLES["last"])
+    student = remembered(program(tick, "highlife", "wrap", STYLES["last"]))
     finding = judge(student, "highlife", "wrap", seconds_a_run=9).finding
     assert finding.cause == cause, finding.evidence
 

@@ -87,7 +87,8 @@ def test_program_in_this_folder_needs_its_path(tmp_path):
 
 def check_lab_program(folder, program, *change):
     (folder / program).write_text((ROOT / "docs/lab" / program).read_text().replace(*change))
-    done = call("check", "--timeout", 100, "--json", "-", "--", sys.executable, "-S", program, cwd=folder)
+    flags = ["--timeout", 100, "--max-side", 24, "--json", "-"]
+    done = call("check", *flags, "--", sys.executable, "-S", program, cwd=folder)
     return json.loads(done.stdout)
 
 

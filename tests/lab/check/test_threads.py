@@ -54,6 +54,8 @@ def python():
 @pytest.fixture(autouse=True)
 def brief_watch(monkeypatch, short_check):
     monkeypatch.setattr(threads, "WATCH_SECONDS", 0.12)
+    monkeypatch.setattr(threads, "LEAST_SAMPLES", 50)
+    monkeypatch.setattr(threads, "SIDES", (32, 256))
     monkeypatch.setattr(verdict, "examine_threads", threads.examine_threads)
 
 
