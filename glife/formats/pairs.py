@@ -25,7 +25,7 @@ from glife.formats.parsing.style import SAMPLE
 from glife.formats.parsing.text import Block, holds_only, quote, without_comments
 from glife.formats.request import Request, in_words
 
-BRACKETS = str.maketrans("([{]},;", "   ))  ")  # a closing one ends a pair, as a line end does
+BRACKETS = str.maketrans('([{]},;"', "   ))   ")  # a closing one ends a pair, as a line end does
 BAD_WORD = r"(?a)(?<![^\s)])(?!(?:0|-?[1-9][0-9]{0,17})(?![^\s)]))[^\s)]+"
 LIST_START = r"\s*+(?:[2-9]|[1-9][0-9]++)(\s)(?:[0-9]++\1){2}[0-9]++ *+\n[0-9]++ [0-9]++ *+\n"
 WORDING = {"yx": "a row and then a column", "xy": "a column and then a row"}

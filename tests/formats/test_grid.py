@@ -38,6 +38,7 @@ def test_any_marks_under_any_heading(read, marks, separator, monkeypatch):
         " ,X, \n , ,X\nX,X,X",
         "\t1\t\n\t\t1\n1\t1\t1",
         '"",1,""\n"","","1"\n1,1,1',
+        ",1.0,\n,,1.0\n1.0,1.0,1.0",
         ".,X,.,\n.,.,X,\nX,X,X,",
         "  .X.\n  ..X\n  XXX",
         "⬜\ufe0f⬛\ufe0f⬜\ufe0f\n⬜\ufe0f⬜\ufe0f⬛\ufe0f\n⬛⬛⬛",

@@ -29,6 +29,7 @@ def test_pairs_under_a_size_have_the_row_first(shown, notices, heading, line):
     [
         "1 0\n2 1\n4 1\n0 2",
         "-9 -1\n-8 0\n-6 0\n-10 1",
+        '"1","0"\n"2","1"\n"4","1"\n"0","2"',
         "x,y\n1,0\n2,1\n4,1\n0,2",
         "4\n1 0\n2 1\n4 1\n0 2",
         "1 0 1\n2 1 1\n4 1 1\n0 2 1",

@@ -53,8 +53,9 @@ def run_together(block: Block, separators: str) -> list[str]:
     return [_spelled_row(Block(row, line), known) for line, row in enumerate(text.split("\n"), block.line)]
 
 
-def fill_in(block: Block, separator: str) -> list[str]:
+def fill_in(block: Block, separator: str, one: str) -> list[str]:
     """For a sheet in which only the live cells are filled in. An empty field becomes a space."""
+    block = block._replace(text=block.text.replace(one, "1".ljust(len(one))))  # such as 1.0
     text = block.text.encode().translate(None, b'" ').decode()
     if _crowded(text, separator) is not None:
         mark = rf'[^{separator}\n" ]'

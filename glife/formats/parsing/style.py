@@ -68,7 +68,8 @@ def _with_kind(style: Style, sample: Block, marks: str) -> Style:
             return style._replace(kind="spaces", split=lambda block: block.text.split("\n"))
         if not all(map(mark_of, words)) and len(set(map(len, lines))) == 1:
             return style  # a separator between runs of marks is itself a mark
-        return style._replace(kind="fields", split=partial(fill_in, separator=separators[0]))
+        one = next((word for word in words if mark_of(word) == "1"), "1")
+        return style._replace(kind="fields", split=partial(fill_in, separator=separators[0], one=one))
     if (
         found in ("1", "#")
         and not marks
@@ -92,7 +93,9 @@ def _blank_is_dead(sample: Block, found: str) -> bool:
     if len(found) > 1:  # then the second is a typing mistake
         return bool(gaps) and not even and not set(found[:2]) & {*DEAD_MARKS, "0"}
     if found == "1":
-        return bool(gaps and not set(text) & set("0.") and (not even or empty_field(sample, ",;\t")))
+        if set(text) & set("0."):  # as in 1.0
+            return bool(empty_field(sample, ",;"))
+        return bool(gaps and (not even or empty_field(sample, ",;\t")))
     if found in DEAD_MARKS + "0":
         return bool(gaps) and not even and not set(text) & set(",;\t")
     return not (found == "#" and even and not regex.search(r"[,;]|[ \t]#", text))
