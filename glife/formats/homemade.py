@@ -112,7 +112,8 @@ def _unless_a_list_too(board: Board, file: Homemade, request: Request) -> Board:
         return board
     if np.array_equal(board.cells, listed.cells):
         return board
-    plain_size = first_line(numbers)[0].text.split() == list(map(str, board.cells.shape))
+    size, *rows = filter(None, map(str.split, numbers.text.split("\n")))
+    plain_size = size == list(map(str, board.cells.shape)) and len(rows) == len(board.cells)
     if board.format == "digits" or (board.format == "sized" and plain_size):
         ways = f"--format list or --format {board.format}"
         raise BoardError(f"these numbers can be read as different boards: say which is meant with {ways}")

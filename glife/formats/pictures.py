@@ -1,6 +1,7 @@
 """PNG, BMP, GIF, TIFF and JPEG, through Pillow. A pixel that is dark and opaque is live."""
 
 import io
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ with needs_extra("plot", "a PNG, BMP, GIF, TIFF or JPEG picture"):
     from PIL import Image, ImageFile, ImageSequence, UnidentifiedImageError
 
 MAX_PICTURE_BYTES = 2**30
+
+# Otherwise Pillow would print some faults as well as raising them.
+logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
 def read(source: Source, request: Request, format: str) -> Board:

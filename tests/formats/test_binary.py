@@ -13,7 +13,7 @@ from PIL import Image
 
 import glife
 
-from support import soup
+from support import refusal, run, soup
 
 
 def png(cols, rows, depth, colour, pixels, **chunks):
@@ -101,6 +101,13 @@ def test_cut_off_picture_is_refused_or_whole(read, format, count):
 def test_picture_that_is_mostly_live_gets_a_notice(read, notices, text, invert, advice):
     read(text, invert=invert)
     assert [said.rpartition(", ")[2] for said in notices()] == advice
+
+
+def test_fault_that_pillow_also_logs_gets_one_line(tmp_path):
+    three_samples = struct.pack("<HHIH", 277, 3, 1, 3)
+    content = saved([soup(2, 2)], "tiff", "RGB").replace(three_samples, struct.pack("<HHIH", 277, 3, 1, 2048))
+    (tmp_path / "board").write_bytes(content)
+    assert "the picture is damaged" in refusal(run(0, tmp_path / "board"), 1)
 
 
 def test_written_png_is_black_on_white_for_other_programs(tmp_path):

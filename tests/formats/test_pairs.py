@@ -48,6 +48,11 @@ def test_life_106_takes_an_order_too(shown):
     assert shown("#Life 1.06\n0 1\n1 2\n1 4\n2 0", pairs="yx") == BOARD
 
 
+def test_list_goes_before_a_picture_under_an_unusual_size(shown):
+    assert shown("2 4\n2 4\n0 0 1 0\n0 0 0 1") == "##.. #..."
+    assert shown("2\n2\n0 1\n1 0", format="sized") == ".# #."
+
+
 def test_one_number_that_is_no_count_is_the_side(shown):
     assert shown("3\n0 1\n2 2") == ".#. ... ..#"
 

@@ -50,9 +50,8 @@ def format_of(source: Source, request: Request) -> str:
             return format
         # Only dots so far may be `grid` or `cells`. Only comments so far may be anything.
         dots = holds_only(head, ". \t\n") and "." in head
-        if whole or size >= (
-            min(4 * request.max_cells, LONGEST_LINE // 4) if dots else 0 if data else LONGEST_PREAMBLE
-        ):
+        enough = min(4 * request.max_cells, LONGEST_LINE // 4) if dots else 0 if data else LONGEST_PREAMBLE
+        if whole or size >= enough:
             break
         size *= 4
     if kind := _first_match(FOREIGN, head.lstrip(BLANK)):
@@ -71,17 +70,11 @@ def _by_marks(head: str, data: str, whole: bool) -> str | None:
         rows = regex.sub(r"(?m)^[ \t]*+!.*+", "", head)
         if "O" in rows or "*" in rows or holds_only(rows, ". \t\n"):
             return "cells"
-    if (
-        holds_only(head, ".O* \t\n")
-        and ("O" in head or "*" in head)
-        and not regex.search(r"[ \t][.O*]", head)
-    ):
+    plaintext = holds_only(head, ".O* \t\n") and ("O" in head or "*" in head)
+    if plaintext and not regex.search(r"[ \t][.O*]", head):  # a space before a mark makes it a `grid`
         return "cells"
     runs, end, _ = data.partition("!")
-    if (
-        holds_only(runs, "0123456789bo$ \t\n")
-        and "o" in runs
-        and (end or "$" in runs or (not whole and "b" in runs))
-    ):
+    ends_rows = end or "$" in runs or (not whole and "b" in runs)
+    if ends_rows and "o" in runs and holds_only(runs, "0123456789bo$ \t\n"):
         return "rle"
     return "json" if regex.match(NESTED, data) else None
