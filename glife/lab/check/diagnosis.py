@@ -68,10 +68,10 @@ def find_cause(examiner: Examiner, failure: Trial) -> Finding:
 
 
 def behind_race(examiner: Examiner, failure: Trial) -> Finding | None:
-    """Answers also vary if threads update one grid in place, or a mixed-up index reads stray memory."""
+    """Answers also vary if threads update one grid in place, or if memory is read that was never set."""
     if any(examiner.run(failure.board, failure.generations).passed for _ in range(2)):
         return None
-    if finding := run_causes.transposed(examiner, failure):
+    if finding := run_causes.transposed(examiner, failure) or run_causes.remainder_by_size(examiner, failure):
         return finding
     survey = None if failure.answer.fault or failure.miscounted else next(surveys(examiner, failure), None)
     if not survey:

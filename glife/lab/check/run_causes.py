@@ -146,7 +146,7 @@ def remainder_not_printed(examiner: Examiner, failure: Trial) -> Finding | None:
 
 
 def remainder_by_size(examiner: Examiner, failure: Trial) -> Finding | None:
-    """Where the wrong cells cannot be seen: it is right if, and only if, the board splits evenly."""
+    """Where the wrong cells tell nothing: it is right if, and only if, the board splits evenly."""
     shape, generations = failure.board.shape, min(failure.generations, 4)
     even = even_shape(examiner, shape, 24)
     uneven = tuple(side - 1 for side in even)

@@ -165,6 +165,18 @@ def test_late_worker_that_reads_new_cells_is_a_race():
     assert judge(program(late)).finding.cause == "race"
 
 
+def test_left_over_rows_that_hold_noise_are_a_remainder_and_no_race():
+    noise = np.random.default_rng(0)
+
+    def tick(cells, game):
+        new = right(cells, game)
+        rest = new[len(cells) // 4 * 4 :]
+        rest[...] = noise.integers(2, size=rest.shape)
+        return new
+
+    assert judge(program(tick)).finding.cause == "remainder"
+
+
 def test_headings_that_vary_are_no_race():
     numbers = itertools.count()
     student = program(toggled(0, 6), style=lambda boards: f"{next(numbers)} ms\n{text_of(boards[-1])}")
