@@ -41,6 +41,13 @@ def test_benchmark_results_still_make_a_report():
     assert plot(found).axes[0].has_data()
 
 
+def test_a_programs_results_still_make_a_report():
+    found = json.loads((SAMPLES / "bench-program.json").read_text())
+    assert "19% of the computing is serial" in report.as_text(found)
+    assert report.as_csv(found) == (SAMPLES / "bench-program.csv").read_text()
+    assert plot(found).axes[0].has_data()
+
+
 def fields(value, path=""):
     """Every key of a JSON value, as a path."""
     if isinstance(value, list):
