@@ -44,9 +44,11 @@ def program_lessons(found: Record) -> Iterator[str]:
         fact = f"{setting_of(worst)} took {times(worst, best)} {setting_of(best).size}"
         yield f"The width matters{' little' * (best['speedup'] < MARKED * worst['speedup'])}: {fact}."
     used = max(math.inf if (ratio := result["cpu_over_wall"]) is None else ratio for result in results)
+    # Printing is serial, so where there is much of it, CPU/wall says little of the threads.
+    mostly_computes = all(2 * r["overhead_seconds"] < statistics.median(r["seconds"]) for r in results)
     if used < 0.7:
         yield f"It sleeps or waits for {1 - used:.0%} of its time or more, and that counts as computing."
-    elif used < 1.15 and cpus > 1 and len(by_threads) > 1 and found["program"]["method"] != "pauses":
+    elif used < 1.15 and cpus > 1 and len(by_threads) > 1 and mostly_computes:
         causes = "one thread does all the work, or they take turns at a lock, such as Python's GIL"
         if not found["program"]["takes_threads"]:
             causes = "it is given no {threads}, so the number reaches it only as OMP_NUM_THREADS"

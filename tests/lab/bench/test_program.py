@@ -106,6 +106,14 @@ def test_a_program_that_sleeps_is_told_so(timed):
     assert "It sleeps or waits" in report.as_text(timed(sleep=0.2)[0])
 
 
+def test_a_program_that_uses_one_core_is_told_so(timed):
+    found, _ = timed()
+    assert "one core" not in report.as_text(found)
+    for result in found["results"]:
+        result["cpu_over_wall"] = 1.0
+    assert "one thread does all the work" in report.as_text(found)
+
+
 def test_the_baseline_is_the_fewest_threads_and_a_slow_width_gets_fewer_generations(timed):
     found, outcomes = timed(threads=[4, 2], widths=[1, 64])
     narrow, baseline, _, best = found["results"]
