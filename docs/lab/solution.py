@@ -1,9 +1,7 @@
-"""Life on threads. Run it as: python FILE.py GENERATIONS BOARD"""
+"""Life on threads. Run it as: python FILE.py GENERATIONS BOARD [THREADS]"""
 
 import sys
 import threading
-
-WORKERS = 4
 
 
 def partition(cols, workers):
@@ -56,15 +54,15 @@ def work(me, columns, old, new, generations, barrier):
             show(f"\nGeneration {generation}:", old)
 
 
-def main(generations, path):
+def main(generations, path, workers=4):
     with open(path) as file:
         old = [list(line) for line in file.read().split()[2:]]
     new = [["."] * len(row) for row in old]
     show("Seed board:", old)
-    barrier = Barrier(WORKERS)
+    barrier = Barrier(int(workers))
     threads = [
         threading.Thread(target=work, args=(me, columns, old, new, int(generations), barrier))
-        for me, columns in enumerate(partition(len(old[0]), WORKERS))
+        for me, columns in enumerate(partition(len(old[0]), int(workers)))
     ]
     for thread in threads:
         thread.start()
