@@ -50,12 +50,6 @@ def check_no_file(args: Namespace) -> None:
         raise UsageError("--format, --pad, --invert and --max-cells apply only to a FILE")
 
 
-def add_writing_flags(parser: ArgumentParser) -> None:
-    flag = parser.add_argument_group("writing the board").add_argument
-    flag("-o", dest="output", metavar="FILE", help="write the last board here; - is standard output")
-    flag("--to", metavar="FORMAT", help=f"one of {', '.join(catalog.WRITERS)} (default: by extension)")
-
-
 def check_output(args: Namespace) -> None:
     """Fail before the run if the board could not be written after it."""
     if args.output is not None:

@@ -1,20 +1,10 @@
-"""Run Conway's Game of Life on threads, each computing vertical stripes of the board.
-
-A board is a text file, with . dead and # live. RLE, CSV and pictures work too.
+"""Run Conway's Game of Life on threads, each computing stripes of the board.
+A board is text, with . dead and # live. RLE, CSV and pictures work too.
   Rows:3
   Cols:3
   .#.
   .#.
-  .#.
-
-other commands (each has its own --help):
-  glife new       print a ready board
-  glife bench     compare partitions, schedules and kernels, or time your own program
-  glife trace     show which thread computed which stripe, and when
-  glife demo      replay a classic threading mistake and its cure
-  glife check     test your own Life program
-  glife grade     build and check a folder of hand-ins
-  glife measure   compare rules by population and information"""
+  .#."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -33,10 +23,20 @@ from glife.cli.options import (
     thread_settings,
 )
 from glife.errors import Outgrown, UsageError
+from glife.formats.catalog import WRITERS
 from glife.tuning import Settings
 from glife.views import text
 from glife.views.export import check_apart
 from glife.views.watch import Viewer, watch
+
+OTHER_COMMANDS = """\
+glife new       print a ready board
+glife bench     compare partitions and schedules, or time your own program
+glife trace     show which thread computed which stripe, and when
+glife demo      replay a classic threading mistake and its cure
+glife check     test your own Life program
+glife grade     build and check a folder of hand-ins
+glife measure   compare rules by population and information"""
 
 RARELY = 200  # from this --every on, stopping to count is cheaper than counting every generation
 
@@ -54,16 +54,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "glife GENERATIONS FILE [options]"
     parser.add_argument("generations", type=generations, metavar="GENERATIONS", help="0 prints the seed")
     parser.add_argument("file", metavar="FILE", help="the board; - is standard input")
-    parser.add_argument("-v", dest="verbose", action="store_true", help="say what ran, and how fast")
-    parser.add_argument("--version", action="version", version=f"glife {glife.__version__}")
+    flag = parser.add_argument
+    flag("-v", dest="verbose", action="store_true", help="say what ran, and how fast")
+    flag("--print", choices=text.MODES, metavar="WHAT", help="all (the default), last, population or none")
+    flag("-o", dest="output", metavar="FILE", help="write the last board here, or the run to a .gif")
+    flag("--play", action="store_true", help="animate in the terminal")
+    parser.add_argument_group("other commands (each has its own --help)", OTHER_COMMANDS)
     add_rule_flags(parser, endless=True)
     add_thread_flags(parser)
-    flag = parser.add_argument_group("showing the run").add_argument
-    flag("--print", choices=text.MODES, help="what to print (default: all, or none with -o or --play)")
+    flag = parser.add_argument_group("more about the output").add_argument
     flag("--every", type=positive, default=1, metavar="N", help="only the seed, each Nth and the last")
-    flag("--play", action="store_true", help="animate in the terminal; -o run.gif records the run")
     flag("--fps", type=positive_float, metavar="N", help="frames a second, for --play or a GIF (default: 20)")
-    boards.add_writing_flags(parser)
+    flag("--to", metavar="FORMAT", help=f"for -o: one of {', '.join(WRITERS)} (default: by extension)")
+    flag("--version", action="version", version=f"glife {glife.__version__}")
     boards.add_reading_flags(parser)
     flag = parser.add_argument_group("several machines").add_argument
     flag("--mpi", action="store_true", help="spread the columns over the ranks of mpiexec")
