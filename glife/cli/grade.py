@@ -2,7 +2,8 @@
 
 A hand-in is a folder or one file, which is {file} in the build line and in the
 command. Each is copied to a scratch folder, built there, and checked as by glife
-check. This is no sandbox: the builds and the programs run with your rights.
+check. With no build line and no command, C and Python are built and run as usual.
+This is no sandbox: the builds and the programs run with your rights.
 """
 
 import argparse
@@ -34,7 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     apply_course(args)
-    program, build = program_of(args, args.after_dashes), split_build(args.build or "")
+    told = args.after_dashes or args.build or getattr(args, "command", None)
+    program = program_of(args, args.after_dashes if told else ["./life"])
+    build = split_build(args.build or "") if told else None
     hand_ins = find_hand_ins(args.hand_ins, [None if args.csv == "-" else args.csv, args.feedback])
     check_results(args.course, [args.csv], None)
     if args.feedback:

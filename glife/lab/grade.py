@@ -26,6 +26,10 @@ from glife.views.progress import progress_bar
 
 COLUMNS = ("name", "passed", "cause", "evidence", "runs", "threads_seen", "threads_at_once", "notes")
 LEAST_BUILD_SECONDS = 15.0
+NO_LANGUAGE = Finding(
+    "does-not-build",
+    "It holds neither .c files nor one .py file, so it needs --build and a command after --.",
+)
 
 
 class Grade(NamedTuple):
@@ -77,9 +81,16 @@ def split_build(line: str) -> list[str]:
 
 
 def grade(
-    hand_ins: dict[str, Path], program: Program, demands: Demands, build: Sequence[str], feedback: Path | None
+    hand_ins: dict[str, Path],
+    program: Program,
+    demands: Demands,
+    build: Sequence[str] | None,
+    feedback: Path | None,
 ) -> Iterator[Grade]:
-    """Grade one after the other, since programs that compete for the CPUs would look slow."""
+    """Grade one after the other, since programs that compete for the CPUs would look slow.
+
+    If `build` is None, each hand-in is built and run as its language asks, whatever the program's command.
+    """
     demands.thread_counts(program), demands.widths(program)  # a mistake in these is no student's
     with progress_bar(len(hand_ins), "hand-in") as advance:
         for name, path in hand_ins.items():
@@ -91,12 +102,24 @@ def grade(
                     else os.path.join(os.curdir * path.name.startswith("-"), path.name)
                 )
                 copy = replace(program, folder=Path(scratch, "hand-in"), file=file)
-                finding, log = prepare(path, copy, build)
+                steps = by_language(path) if build is None else (build, program.command)
+                if steps:
+                    copy = replace(copy, command=steps[1])
+                finding, log = prepare(path, copy, steps[0]) if steps else (NO_LANGUAGE, b"")
                 verdict = Verdict(0, finding) if finding else check(copy, demands)
                 if feedback:
                     give_feedback(feedback / name, Report(verdict, copy), log)
             yield Grade(name, verdict)
             advance(1)
+
+
+def by_language(hand_in: Path) -> tuple[Sequence[str], Sequence[str]] | None:
+    """The build line and the command for files of C, or for one file of Python."""
+    files = sorted(hand_in.glob("[!.]*")) if hand_in.is_dir() else [hand_in]  # macOS leaves ._life.c behind
+    c, python = ([f"./{file.name}" for file in files if file.suffix == end] for end in (".c", ".py"))
+    if c:
+        return ["cc", "-O2", "-pthread", *c, "-o", "life", "-lm"], ["./life"]
+    return ([], ["python" if os.name == "nt" else "python3", *python]) if len(python) == 1 else None
 
 
 def prepare(hand_in: Path, program: Program, build: Sequence[str]) -> tuple[Finding | None, bytes]:
