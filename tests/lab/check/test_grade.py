@@ -126,7 +126,7 @@ def test_rows_so_far_are_kept_after_ctrl_c(tmp_path, monkeypatch):
     ("args", "words"),
     [
         (["ann", "bob", "--", "x"], "bob: there is no such hand-in"),
-        (["ann"], "COMMAND"),
+        (["--build", "x", "ann"], "COMMAND"),
         (["--csv", "ann/life.py", "ann", "--", "x"], "over the hand-in ann"),
         (["--feedback", "ann", "ann", "--", "x"], "over the hand-in ann"),
         (["--build", "cc 'life.c", "ann", "--", "x"], "--build: no closing quotation"),
