@@ -17,11 +17,16 @@ import pytest
 import glife
 from glife.system.interrupts import ENDING
 
-from support import BOARDS, GLIFE, KERNELS, SCHEDULES, evolve, soup
+from support import BOARDS, GLIFE, KERNELS, SCHEDULES, evolve, posix, soup
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="watches the process through /proc")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="watches the process through /proc")
 
 SOUP, FOR_EVER = BOARDS / "soup-32x48.txt", 10**30
+
+
+def send(number):
+    """To this process. On Windows `os.kill` would end it, whatever the signal."""
+    os.kill(os.getpid(), number) if os.name == "posix" else signal.raise_signal(number)
 
 
 def wait_until(holds):
@@ -70,6 +75,7 @@ def started(args, cwd):
     ],
     ids=lambda args: " ".join(str(arg) for arg in args if "/" not in str(arg)),
 )
+@linux
 def test_every_command_ends_cleanly(args, number, tmp_path):
     rng = random.Random(f"{args[0]}{args[-1]}{number}")
     with started(args, tmp_path) as process:
@@ -84,6 +90,7 @@ def test_every_command_ends_cleanly(args, number, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["no-barrier", "lost-update", "deadlock"])
+@linux
 def test_a_demo_ends_cleanly(name):
     """A demo is over in a moment, so the signal is sent from inside one of its own threads."""
     program = """
@@ -96,6 +103,7 @@ sys.exit(glife.cli.main())"""
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, 1], ids=["INT", "TERM", "HUP"])
+@linux
 def test_the_target_is_untouched_and_the_generation_reached_is_saved(number, tmp_path):
     (tmp_path / "out.txt").write_text("precious")
     with started(
@@ -113,6 +121,7 @@ def test_the_target_is_untouched_and_the_generation_reached_is_saved(number, tmp
     )
 
 
+@linux
 def test_bench_reports_what_it_has(tmp_path):
     (tmp_path / "k.py").write_text(
         "def step(old, new, columns):\n    new[:] = old\n    print(len(columns), flush=True)"
@@ -130,6 +139,7 @@ def test_bench_reports_what_it_has(tmp_path):
 @pytest.mark.parametrize(
     ("body", "said"), [("while True: pass", "saved as"), ("time.sleep(999)", "not return")]
 )
+@linux
 def test_one_signal_ends_a_kernel_that_never_returns(body, said, tmp_path):
     (tmp_path / "k.py").write_text(f"import time\ndef step(*_):\n    print(flush=True)\n    {body}")
     with started([1, SOUP, "--kernel", "k.py:step", "-o", "out.txt"], tmp_path) as process:
@@ -141,7 +151,10 @@ def test_one_signal_ends_a_kernel_that_never_returns(body, said, tmp_path):
 
 @pytest.mark.parametrize(
     ("schedule", "number"),
-    [*((schedule, signal.SIGINT) for schedule in SCHEDULES), ("static", getattr(signal, "SIGUSR1", None))],
+    [
+        *((schedule, signal.SIGINT) for schedule in SCHEDULES),
+        pytest.param("static", getattr(signal, "SIGUSR1", None), marks=posix),
+    ],
 )
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_an_interrupted_game_is_at_a_whole_generation(kernel, schedule, number):
@@ -154,7 +167,7 @@ def test_an_interrupted_game_is_at_a_whole_generation(kernel, schedule, number):
         for _ in range(10 if number == signal.SIGINT else 1):
             # Only Ctrl-C and SIGTERM are postponed. Another handler's error is safe once the run waits.
             delay = rng.uniform(0, 0.02) if number == signal.SIGINT else 0.5
-            timer = threading.Timer(delay, os.kill, (os.getpid(), number))
+            timer = threading.Timer(delay, send, [number])
             with pytest.raises(KeyboardInterrupt):  # noqa: PT012
                 timer.start()
                 game.run(FOR_EVER)
@@ -171,7 +184,7 @@ def test_a_handler_that_raises_nothing_does_not_stop_the_run():
     calls = []
     before = signal.signal(signal.SIGINT, lambda *_: calls.append("handled"))
     try:
-        game = glife.Game(soup(3, 3), kernel=lambda *_: os.kill(os.getpid(), signal.SIGINT))
+        game = glife.Game(soup(3, 3), kernel=lambda *_: send(signal.SIGINT))
         game.run(3)
     finally:
         signal.signal(signal.SIGINT, before)
