@@ -3,7 +3,7 @@
 import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NoReturn, TypeVar
 
 from glife.errors import UsageError
@@ -86,6 +86,15 @@ def list_of(kind: Callable[[str], T]) -> Callable[[str], list[T]]:
     return lambda text: list(dict.fromkeys(kind(item.strip()) for item in text.split(",")))
 
 
+def name_among(names: Collection[str]) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if text not in names:
+            raise ArgumentTypeError(f"{text!r} is none of {', '.join(names)}")
+        return text
+
+    return check
+
+
 def add_rule_flags(parser: ArgumentParser, endless: bool = False) -> None:
     flag = parser.add_argument_group("the game").add_argument
     flag("--rule", help="B3/S23 (the default) or any B/S rule; or life, highlife, seeds, daynight, ...")
@@ -93,7 +102,13 @@ def add_rule_flags(parser: ArgumentParser, endless: bool = False) -> None:
     flag("--edges", choices=[*EDGES, *["open"] * endless], help=edges)
 
 
-def add_thread_flags(parser: ArgumentParser) -> None:
+def add_thread_flags(parser: ArgumentParser, lists: bool = False) -> None:
+    """With `lists`, --partition and --schedule each take several names."""
+
+    def named(names: Collection[str]) -> dict[str, Any]:
+        several = {"type": list_of(name_among(names)), "metavar": "NAME,..."}
+        return several if lists else {"choices": names, "metavar": "NAME"}
+
     lines = ["schedules:", *(f"  {name:9}{schedule.summary}" for name, schedule in SCHEDULES.items())]
     lines += ["kernels:", *(f"  {name:9}{kernel.summary}" for name, kernel in KERNELS.items())]
     flag = parser.add_argument_group("the threads", "\n".join(lines)).add_argument
@@ -102,9 +117,9 @@ def add_thread_flags(parser: ArgumentParser) -> None:
     flag(
         "--slice-height", type=positive_or_auto, metavar="N|auto", help="rows in a tile; alone it means rows"
     )
-    flag("--partition", choices=PARTITIONS, metavar="NAME", help="columns (the default), rows or tiles")
+    flag("--partition", **named(PARTITIONS), help="columns (the default), rows or tiles")
     flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")
-    flag("--schedule", choices=SCHEDULES, default="static", metavar="NAME", help="default: static")
+    flag("--schedule", **named(SCHEDULES), default="static", help="default: static")
     flag("--kernel", default="auto", metavar="NAME", help="or your own FILE.py:FUNCTION (default: auto)")
 
 

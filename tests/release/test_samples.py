@@ -70,6 +70,13 @@ def test_new_results_and_traces_keep_every_field(tmp_path):
     assert old == new[: len(old)]
 
 
+def test_a_trace_of_several_runs_keeps_every_field(tmp_path):
+    name = "trace-runs.json"
+    call("trace", 1, SAMPLES / "board.txt", "--partition", "rows,tiles", "-o", name, cwd=tmp_path)
+    old, new = (fields(json.loads((folder / name).read_text())) for folder in (SAMPLES, tmp_path))
+    assert old <= new
+
+
 def test_a_pickled_game_goes_on():
     game = pickle.loads((SAMPLES / "game.pickle").read_bytes())
     assert (game.generation, str(game), game.rule, game.edges) == (1, "...\n###\n...", "B3/S23", "dead")

@@ -1,1 +1,1 @@
-"""Seeing the threads: `record` observes a run, and `terminal`, `page` and `perfetto` show what it saw."""
+"""Seeing the threads: `plans` says what runs, `record` observes it, and the others show what it saw."""

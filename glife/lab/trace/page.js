@@ -1,128 +1,168 @@
 "use strict";
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent); // times are microseconds
-const spans = data.spans.map(([generation, thread, start, end, cpu, left, right]) => (
-  { generation, thread, start, end, cpu, left, right }));
-const waits = data.waits.map(([generation, thread, start, end]) => ({ generation, thread, start, end }));
-const last = data.barriers.length;
-const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b5ea7", "#8a8a00"];
-const LANE = 34, LEFT = 44, AXIS = 22;
+const last = data.pictures.length - 1;
+const TALL = 34, LEGIBLE = 14, THIN = 1; // heights of a lane, in pixels
+const LEFT = 44, RIGHT = 24, HEADINGS = 90; // pixels round a run's lanes
 
-const colour = (thread) => COLOURS[thread % COLOURS.length];
+const colour = (thread) => data.colours[thread % data.colours.length];
 const current = () => Number($("generation").value);
 const total = (parts, of) => parts.reduce((sum, part) => sum + of(part), 0);
 const length = (part) => part.end - part.start;
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+
+const runs = data.runs.map((run) => {
+  const section = $("runs").appendChild($("run").content.firstElementChild.cloneNode(true));
+  const tiles = run.tiles.map(([top, bottom, left, right]) => ({ top, bottom, left, right }));
+  return {
+    ...run,
+    part: (selector) => section.querySelector(selector),
+    spans: run.spans.map(([generation, thread, start, end, cpu], k) => (
+      { generation, thread, start, end, cpu, tile: tiles[k % tiles.length] })),
+    waits: run.waits.map(([generation, thread, start, end]) => ({ generation, thread, start, end })),
+  };
+});
+const spansOf = (run, generation) => run.spans.filter((span) => span.generation === generation);
+const threadName = (run, thread) => run.threads[thread] + (run.name && ` (${run.name})`);
 
 function time(us) {
   const [value, unit] = us >= 1e6 ? [us / 1e6, "s"] : us >= 1e3 ? [us / 1e3, "ms"] : [us, "\u00b5s"];
   return `${Number(value.toPrecision(3))} ${unit}`;
 }
 
-function shape(tag, attributes, text = "") {
-  const element = document.createElementNS($("timeline").namespaceURI, tag);
+function shape(svg, tag, attributes, text = "") {
+  const element = document.createElementNS(svg.namespaceURI, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.textContent = text;
-  return $("timeline").appendChild(element);
+  return svg.appendChild(element);
 }
 
-function cover(element, span) {
-  element.style.left = `${100 * span.left / data.cols}%`;
-  element.style.width = `${100 * (span.right - span.left) / data.cols}%`;
+function cover(element, { top, bottom, left, right }) {
+  const shares = [top / data.rows, 1 - right / data.cols, 1 - bottom / data.rows, left / data.cols];
+  element.style.inset = shares.map((share) => `${100 * share}%`).join(" ");
   return element;
 }
 
-function drawBoard(generation) {
-  const canvas = $("board"), shades = atob(data.pictures[generation]);
+function drawBoard(run, generation) {
+  if (run.drawn === generation) return;
+  run.drawn = generation;
+  const canvas = run.part("canvas"), shades = atob(data.pictures[generation]);
   canvas.width = Math.ceil(data.cols / data.scale);
   canvas.height = Math.ceil(data.rows / data.scale);
   const image = new ImageData(canvas.width, canvas.height);
   // Each pixel is black, and as opaque as its cells are alive. A floor keeps a lone cell visible.
   for (let i = 0; i < shades.length; i++) image.data[4 * i + 3] = shades.charCodeAt(i) && 40 + shades.charCodeAt(i);
   canvas.getContext("2d").putImageData(image, 0, 0);
-  $("tints").replaceChildren();
-  for (const span of spans.filter((span) => span.generation === generation)) {
-    $("tints").appendChild(cover(document.createElement("div"), span)).style.background = colour(span.thread);
+  const tints = run.part(".tints");
+  tints.replaceChildren();
+  for (const span of spansOf(run, generation)) {
+    tints.appendChild(cover(document.createElement("div"), span.tile)).style.background = colour(span.thread);
   }
+}
+
+function describe(run, span) {
+  const { top, bottom, left, right } = span.tile;
+  const rows = `rows ${top}-${bottom - 1}`, columns = `columns ${left}-${right - 1}`;
+  const place = { rows, columns, tiles: `${rows}, ${columns}` }[run.partition];
+  return `Thread ${threadName(run, span.thread)}, generation ${span.generation}, ${place}: ` +
+    `${time(length(span))} of wall time${run.knowsCpu ? `, ${time(span.cpu)} of CPU time` : ""}.`;
+}
+
+function point(pointed, span) {
+  const generation = span ? span.generation : current();
+  for (const run of runs) {
+    drawBoard(run, generation);
+    run.part(".highlight").hidden = run !== pointed;
+  }
+  if (span) cover(pointed.part(".highlight"), span.tile);
   $("label").textContent = generation ? `Generation ${generation} of ${last}` : "Seed board";
+  $("detail").textContent = span ? describe(pointed, span) :
+    "Point at a box to light up its tile. Click it to go to its generation.";
 }
 
-function point(span) {
-  drawBoard(span ? span.generation : current());
-  $("highlight").hidden = !span;
-  if (span) cover($("highlight"), span);
-  $("detail").textContent = !span ? "Point at a box to light up its stripe. Click it to go to its generation." :
-    `Thread ${data.threads[span.thread]}, generation ${span.generation}, columns ${span.left}-${span.right - 1}: ` +
-    `${time(length(span))} of wall time, ${time(span.cpu)} of CPU time.`;
-}
-
-function drawTimeline() {
-  const count = Math.min(last, Number($("zoom").value));
-  const first = 1 + Math.min(Math.floor(Math.max(0, current() - 1) / count) * count, last - count);
-  const inView = (part) => part.generation >= first && part.generation < first + count;
-  const lanes = new Map(); // thread -> its spans and waits
-  for (const span of spans.filter(inView)) {
-    if (!lanes.has(span.thread)) lanes.set(span.thread, { spans: [], waits: [] });
+// Each thread that worked in these generations, with its spans and waits.
+function lanesOf(run, view) {
+  const inView = (part) => part.generation >= view.first && part.generation <= view.last;
+  const lanes = new Map();
+  for (const span of run.spans.filter(inView)) {
+    if (!lanes.has(span.thread)) lanes.set(span.thread, { thread: span.thread, spans: [], waits: [] });
     lanes.get(span.thread).spans.push(span);
   }
-  for (const wait of waits.filter(inView)) lanes.get(wait.thread).waits.push(wait);
+  for (const wait of run.waits.filter(inView)) lanes.get(wait.thread).waits.push(wait);
+  return [...lanes.values()].sort((a, b) => a.thread - b.thread);
+}
 
-  const opened = (generation) => generation ? data.barriers[generation - 1] : 0;
-  const from = opened(first - 1), to = opened(first + count - 1);
-  const width = $("lanes").clientWidth - LEFT - 20, height = AXIS + lanes.size * LANE;
-  const x = (us) => LEFT + width * (us - from) / (to - from);
+function drawRun(run, view) {
+  const lanes = lanesOf(run, view), [ruler, svg, axis] = [".ruler", ".timeline", ".axis"].map(run.part);
+  const working = new Set(spansOf(run, Math.max(1, current())).map((span) => span.thread));
+  const needed = lanes.flatMap((lane, k) => working.has(lane.thread) ? [k] : []);
+  // All lanes fit if they can stay legible. Otherwise those of the current generation do, and the rest scroll.
+  const least = clamp(view.room / (needed.at(-1) - needed[0] + 1), THIN, LEGIBLE);
+  const pitch = clamp(view.room / lanes.length, least, TALL), tall = pitch * 0.82, height = lanes.length * pitch;
+  const from = run.opened[view.first - 1], width = ruler.getBoundingClientRect().width - LEFT - RIGHT;
+  const x = (us) => LEFT + width * (us - from) / view.time;
   const box = (part, y, height) => ({ x: x(part.start), width: Math.max(1, x(part.end) - x(part.start)), y, height });
-  $("timeline").replaceChildren();
-  $("timeline").setAttribute("height", height + AXIS);
-  $("totals").replaceChildren();
+  const whole = (generation) => ({ start: run.opened[generation - 1], end: run.opened[generation] });
+  for (const drawing of [ruler, svg, axis]) drawing.replaceChildren();
+  svg.setAttribute("height", height);
 
-  if (current()) {
-    shape("rect", { class: "current", ...box({ start: opened(current() - 1), end: opened(current()) }, 0, height) });
-  }
-  [...lanes].sort((a, b) => a[0] - b[0]).forEach(([thread, lane], k) => {
-    const top = AXIS + k * LANE + 3, tall = LANE - 6, fill = colour(thread);
-    shape("text", { class: "lane", x: 4, y: top + tall / 2 + 4 }, data.threads[thread]);
-    for (const wait of lane.waits) shape("rect", { class: "wait", ...box(wait, top + tall / 2 - 3, 6) });
-    for (const span of lane.spans) {
-      const solid = tall * Math.min(1, span.cpu / (length(span) || 1));
-      shape("rect", { class: "cpu", fill, ...box(span, top + tall - solid, solid) });
-      const element = shape("rect", { class: "stripe", fill, ...box(span, top, tall) });
-      element.onpointerenter = () => point(span);
-      element.onpointerleave = () => point(null);
+  if (current()) shape(svg, "rect", { class: "current", ...box(whole(current()), 0, height) });
+  lanes.forEach(({ thread, spans, waits }, k) => {
+    const middle = (k + 0.5) * pitch, fill = colour(thread);
+    if (k % Math.ceil(11 / pitch) === 0) shape(svg, "text", { class: "lane", x: 4, y: middle + 4 }, run.threads[thread]);
+    for (const wait of waits) shape(svg, "rect", { class: "wait", ...box(wait, middle - tall / 10, tall / 5) });
+    for (const span of spans) {
+      const solid = tall * (run.knowsCpu ? Math.min(1, span.cpu / (length(span) || 1)) : 1);
+      shape(svg, "rect", { class: "cpu", fill, ...box(span, middle + tall / 2 - solid, solid) });
+      const element = shape(svg, "rect", { class: "stripe", fill, ...box(span, middle - tall / 2, tall) });
+      element.onpointerenter = () => point(run, span);
+      element.onpointerleave = () => point();
       element.onclick = () => go(span.generation);
     }
-    const times = [total(lane.spans, length), total(lane.spans, (span) => span.cpu), total(lane.waits, length)];
-    const row = $("totals").insertRow();
-    for (const text of [data.threads[thread], lane.spans.length, ...times.map(time)]) {
+    const cpu = run.knowsCpu ? time(total(spans, (span) => span.cpu)) : "-", row = $("totals").insertRow();
+    for (const text of [threadName(run, thread), spans.length, time(total(spans, length)), cpu, time(total(waits, length))]) {
       row.insertCell().textContent = text;
     }
   });
-  for (let generation = first; generation < first + count; generation++) {
-    const left = x(opened(generation - 1)), right = x(opened(generation));
-    shape("line", { class: "barrier", x1: right, x2: right, y1: 0, y2: height });
-    if (right - left > 24) shape("text", { x: (left + right) / 2, y: 14, "text-anchor": "middle" }, generation);
+  shape(ruler, "text", { x: 4, y: 13 }, "gen");
+  for (let generation = view.first; generation <= view.last; generation++) {
+    const left = x(whole(generation).start), right = x(whole(generation).end);
+    shape(svg, "line", { class: "barrier", x1: right, x2: right, y1: 0, y2: height });
+    if (right - left > 20) shape(ruler, "text", { x: (left + right) / 2, y: 13, "text-anchor": "middle" }, generation);
   }
-  shape("text", { x: 4, y: 14 }, "gen");
   ["start", "middle", "end"].forEach((anchor, k) => {
-    const us = from + (to - from) * k / 2;
-    shape("text", { x: x(us), y: height + 16, "text-anchor": anchor }, time(us));
+    const us = view.time * k / 2; // several runs share an axis, which starts with the first generation shown
+    shape(axis, "text", { x: x(from + us), y: 14, "text-anchor": anchor }, time(runs.length > 1 ? us : from + us));
   });
+
+  const shown = Math.min(height, view.room), aspect = clamp(data.cols / data.rows, 0.3, 8);
+  run.part(".lanes").style.maxHeight = `${Math.ceil(shown) + 1}px`;
+  run.part(".lanes").scrollTop = Math.min(needed[0] * pitch, (needed[0] + needed.at(-1) + 1) * pitch / 2 - shown / 2);
+  const boardHeight = (runs.length > 1 ? shown : view.room) + HEADINGS - 20;
+  Object.assign(run.part(".frame").style, { aspectRatio: aspect, maxWidth: `${boardHeight * aspect}px` });
 }
 
 function go(generation) {
   $("generation").value = generation;
-  drawTimeline();
-  point(null);
+  const count = Math.min(last, Number($("zoom").value));
+  const first = 1 + Math.min(Math.floor(Math.max(0, current() - 1) / count) * count, last - count);
+  const view = { first, last: first + count - 1 };
+  view.time = Math.max(...runs.map((run) => run.opened[view.last] - run.opened[first - 1]));
+  point();
+  view.room = Math.max(4 * LEGIBLE, (window.innerHeight - $("runs").offsetTop) / runs.length - HEADINGS - 8);
+  $("totals").replaceChildren();
+  for (const run of runs) drawRun(run, view);
 }
 
 document.title = $("title").textContent = `glife trace: ${data.title}`;
-$("settings").textContent = data.settings;
-$("summary").textContent = `The run took ${time(data.barriers[last - 1])}, with ${data.atOnce.toFixed(2)} ` +
-  `threads computing at once on average. ${data.caveat}`;
-$("scaled").textContent = "Each stripe has the colour of the thread that computed it." +
-  (data.scale > 1 ? ` A pixel is ${data.scale}x${data.scale} cells.` : "");
-const aspect = Math.max(0.3, Math.min(8, data.cols / data.rows));
-Object.assign($("frame").style, { aspectRatio: aspect, maxWidth: `${65 * aspect}vh` });
-if (data.threads.length > 16) $("zoom").value = 1; // as under spawn, where each generation has new lanes
+$("game").textContent = `${data.game}. ${data.caveat}`;
+$("shares").hidden = !runs.some((run) => run.knowsCpu);
+$("scaled").textContent = data.scale > 1 ? `A pixel is ${data.scale}x${data.scale} cells.` : "";
+for (const run of runs) {
+  run.part("h2").textContent = `${run.name || "The run"} ${run.outcome}`;
+  run.part(".settings").textContent = run.settings;
+}
+if (runs.some((run) => run.threads.length > 16)) $("zoom").value = 1; // under spawn each generation has new lanes
 $("generation").max = last;
 $("generation").oninput = $("zoom").onchange = window.onresize = () => go(current());
 $("back").onclick = () => go(current() - 1);

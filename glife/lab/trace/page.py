@@ -1,4 +1,4 @@
-"""A trace as one HTML page that needs nothing else. `page.html` and `page.js` draw it."""
+"""Traces as one HTML page that needs nothing else. `page.html` and `page.js` draw it."""
 
 import base64
 import json
@@ -8,9 +8,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from glife.errors import UsageError
+from glife.errors import UsageError, one_line
 from glife.formats import Board
-from glife.lab.trace.record import Trace, thread_name
+from glife.lab.trace.labels import THREAD_COLOURS, caveat, outcome, run_name, settings_of, thread_name
+from glife.lab.trace.record import Trace
 from glife.rule import parse_rule
 from glife.views.picture import densities
 
@@ -26,40 +27,53 @@ def check_length(generations: int) -> None:
         )
 
 
-def as_page(trace: Trace, board: Board, title: str) -> str:
-    """The pictures come from a second run of the board, since taking them would have slowed the real run."""
-    rows, cols = trace.plan.shape
-    side = min(LONGEST_SIDE, math.isqrt(MOST_PIXELS // len(trace.barriers)))
+def as_page(traces: list[Trace], board: Board, title: str) -> str:
+    rows, cols = board.cells.shape
+    side = min(LONGEST_SIDE, math.isqrt(MOST_PIXELS // len(traces[0].barriers)))
     scale = -(-max(rows, cols) // side)
-    kernel, grids = trace.plan.build(parse_rule(board.rule), board.edges)
-    grids.write(range(cols), board.cells)
-    pictures = []
-    with closing(trace.plan.engine(kernel, grids)) as replay:
-        for generation in range(len(trace.barriers) + 1):
-            replay.run(min(generation, 1))
-            shades = np.ceil(densities(grids.read(range(cols)), scale, scale) * 255).astype(np.uint8)
-            pictures.append(base64.b64encode(shades.tobytes()).decode())
     data = {
-        "title": title,
-        "settings": f"{rows}x{cols}, {board.rule}, {board.edges} edges; {trace.plan}",
-        "caveat": trace.caveat,
-        "atOnce": trace.at_once,
+        "title": one_line(title),
+        "game": f"{rows}x{cols}, {board.rule}, {board.edges} edges",
+        "caveat": caveat(traces),
         "rows": rows,
         "cols": cols,
         "scale": scale,
-        "pictures": pictures,
-        "threads": [thread_name(thread) for thread in range(trace.threads)],
-        "spans": [
-            [s.generation, s.thread, *microseconds(s.start, s.end, s.cpu), s.columns.start, s.columns.stop]
-            for s in trace.spans
-        ],
-        "waits": [[w.generation, w.thread, *microseconds(w.start, w.end)] for w in trace.waits],
-        "barriers": microseconds(*trace.barriers),
+        "pictures": _pictures(traces[0], board, scale),
+        "colours": THREAD_COLOURS,
+        "runs": [_run(trace, run_name(trace, traces)) for trace in traces],
     }
     page, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html", "page.js"))
     # With every < escaped, a file's name cannot end the script and start a tag of its own.
     return page.replace("/*SCRIPT*/", script).replace("/*DATA*/", json.dumps(data).replace("<", "\\u003c"))
 
 
-def microseconds(*seconds: float) -> list[float]:
+def _pictures(trace: Trace, board: Board, scale: int) -> list[str]:
+    """They come from another run of the board, since taking them would have slowed the real one."""
+    kernel, grids = trace.plan.build(parse_rule(board.rule), board.edges)
+    columns, pictures = range(trace.plan.shape[1]), []
+    grids.write(columns, board.cells)
+    with closing(trace.plan.engine(kernel, grids)) as replay:
+        for generation in range(len(trace.barriers) + 1):
+            replay.run(min(generation, 1))
+            shades = np.ceil(densities(grids.read(columns), scale, scale) * 255).astype(np.uint8)
+            pictures.append(base64.b64encode(shades.tobytes()).decode())
+    return pictures
+
+
+def _run(trace: Trace, name: str) -> dict[str, object]:
+    return {
+        "name": name,
+        "outcome": outcome(trace),
+        "settings": settings_of(trace),
+        "partition": trace.plan.partition,
+        "knowsCpu": trace.knows_cpu,
+        "threads": [thread_name(thread) for thread in range(trace.threads)],
+        "tiles": [[end for side in s.tile for end in (side.start, side.stop)] for s in trace.spans_of(1)],
+        "spans": [[s.generation, s.thread, *_microseconds(s.start, s.end, s.cpu)] for s in trace.spans],
+        "waits": [[w.generation, w.thread, *_microseconds(w.start, w.end)] for w in trace.waits],
+        "opened": _microseconds(0, *trace.barriers),
+    }
+
+
+def _microseconds(*seconds: float) -> list[float]:
     return [round(value * 1e6, 1) for value in seconds]

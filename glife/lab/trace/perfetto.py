@@ -1,33 +1,52 @@
-"""A trace in Chrome's Trace Event Format, which Perfetto opens. Its times are microseconds."""
+"""Traces in Chrome's Trace Event Format, which Perfetto opens. Its times are microseconds."""
 
 import json
+from collections.abc import Iterator
 
-from glife.lab.trace.record import Span, Trace, Wait, thread_name
+from glife.lab.trace.labels import caveat, run_name, settings_of, thread_name, tile_name
+from glife.lab.trace.record import Span, Trace, Wait
 
 FORMAT = 1
 
 
-def as_json(trace: Trace) -> str:
+def as_json(traces: list[Trace]) -> str:
+    """Each run is a process of its own, and all start at the time 0."""
+    events: list[dict[str, object]] = []
+    first_thread = 1  # as in a real system, no two processes share a thread's number
+    for process, trace in enumerate(traces, 1):
+        name = f"glife {run_name(trace, traces)}".strip()
+        events.append({"name": "process_name", "ph": "M", "pid": process, "args": {"name": name}})
+        events += [event | {"pid": process} for event in _events(trace, first_thread)]
+        first_thread += trace.threads
+    about = {"format": FORMAT, "settings": "; ".join(map(settings_of, traces)), "caveat": caveat(traces)}
+    return json.dumps({"traceEvents": events, "otherData": about}) + "\n"
+
+
+def _events(trace: Trace, first_thread: int) -> Iterator[dict[str, object]]:
     def complete(name: str, category: str, part: Span | Wait, **args: object) -> dict[str, object]:
         # Whole nanoseconds, and one less at the end, or rounding would make neighbours seem to overlap.
         start, end = round(part.start * 1e9), round(part.end * 1e9)
-        event = {"name": name, "cat": category, "ph": "X", "pid": 1, "tid": part.thread + 1}
+        event = {"name": name, "cat": category, "ph": "X", "tid": first_thread + part.thread}
         times = {"ts": start / 1e3, "dur": max(end - start - 1, 0) / 1e3}
         return event | times | {"args": {"generation": part.generation, **args}}
 
-    events: list[dict[str, object]] = [
-        {"name": "process_name", "ph": "M", "pid": 1, "args": {"name": "glife"}}
-    ]
     for thread in range(trace.threads):
         name = {"name": f"thread {thread_name(thread)}"}
-        events.append({"name": "thread_name", "ph": "M", "pid": 1, "tid": thread + 1, "args": name})
+        yield {"name": "thread_name", "ph": "M", "tid": first_thread + thread, "args": name}
     for span in trace.spans:
-        first, last, cpu = span.columns[0], span.columns[-1], round(span.cpu * 1e6, 3)
-        details = {"first_column": first, "last_column": last, "cpu_us": cpu}
-        events.append(complete(f"columns {first}-{last}", "stripe", span, **details))
-    events += [complete("wait", "wait", wait) for wait in trace.waits]
+        rows, columns = span.tile
+        yield complete(
+            tile_name(span.tile, trace.plan.partition),
+            "stripe",
+            span,
+            first_column=columns[0],
+            last_column=columns[-1],
+            first_row=rows[0],
+            last_row=rows[-1],
+            cpu_us=round(span.cpu * 1e6, 3) if trace.knows_cpu else None,
+        )
+    for wait in trace.waits:
+        yield complete("wait", "wait", wait)
     for generation, opened in enumerate(trace.barriers, 1):
-        instant = {"name": "barrier", "cat": "barrier", "ph": "i", "s": "p", "pid": 1, "tid": 1}
-        events.append(instant | {"ts": round(opened * 1e6, 3), "args": {"generation": generation}})
-    about = {"format": FORMAT, "settings": str(trace.plan), "caveat": trace.caveat}
-    return json.dumps({"traceEvents": events, "otherData": about}) + "\n"
+        instant = {"name": "barrier", "cat": "barrier", "ph": "i", "s": "p", "tid": first_thread}
+        yield instant | {"ts": round(opened * 1e6, 3), "args": {"generation": generation}}

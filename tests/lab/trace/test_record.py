@@ -1,0 +1,121 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from glife.formats import Board
+from glife.lab.trace.labels import caveat, thread_name
+from glife.lab.trace.plans import plans_to_show
+from glife.lab.trace.record import record
+from glife.stripes import partition
+from glife.system.clocks import CpuClock
+
+from support import BOARDS, KERNELS, ROOT, SCHEDULES, call, evolve, refusal, soup
+
+GLIDER = BOARDS / "glider.txt"
+BOARD = Board(soup(16, 16), "B3/S23", "dead")
+
+
+def check_trace(tiles, **settings):
+    [plan] = plans_to_show(BOARD, 3, [settings])
+    trace = record(BOARD, plan, 3)
+    assert np.array_equal(trace.cells, evolve(BOARD.cells, 3))
+    assert [(span.generation, span.tile) for span in trace.spans] == [
+        (g, t) for g in (1, 2, 3) for t in tiles
+    ]
+    for part in trace.spans + trace.waits:
+        assert trace.opened(part.generation - 1) <= part.start <= part.end <= trace.opened(part.generation)
+    threads = {"static": [4], "cyclic": [4], "spawn": [3 * len(tiles)]}
+    assert trace.threads in threads.get(plan.schedule, [1, 2, 3, 4])
+    return trace
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("kernel", [*KERNELS, f"{ROOT}/docs/lab/kernel.py:step"])
+def test_a_trace_holds_each_stripe_once_between_its_barriers(kernel, schedule):
+    trace = check_trace(partition(16, 16, 16, 2), schedule=schedule, kernel=kernel)
+    twins = kernel in ("bytes", "simd", "lazy") and schedule not in ("pool", "spawn")
+    assert ("compiled twins" in caveat([trace])) == twins
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize(("name", "height", "width"), [("rows", 2, 16), ("tiles", 4, 4)])
+def test_and_each_tile_of_any_partition(name, height, width, schedule):
+    check_trace(partition(16, 16, height, width), schedule=schedule, partition=name)
+
+
+def test_the_runs_of_a_comparison_have_one_kernel():
+    runs = [{"partition": "columns"}, {"partition": "rows"}]
+    assert [plan.kernel.name for plan in plans_to_show(BOARD, 2500, runs[:1])] == ["simd"]
+    assert [plan.kernel.name for plan in plans_to_show(BOARD, 2500, runs)] == ["bytes", "bytes"]
+
+
+def test_thread_names():
+    assert [thread_name(number) for number in (0, 25, 26, 27, 702)] == ["A", "Z", "AA", "AB", "AAA"]
+
+
+def events_of(folder, *flags):
+    assert call("trace", 2, GLIDER, *flags, "-o", folder / "run.json").stderr == ""
+    return json.loads((folder / "run.json").read_text())["traceEvents"]
+
+
+def test_the_json_has_an_event_for_each_stripe(tmp_path):
+    events = [event for event in events_of(tmp_path, "-w", 8) if event.get("cat") == "stripe"]
+    stripes = [(e["ph"], e["tid"], e["args"]["generation"], e["name"]) for e in events]
+    assert stripes == [("X", *e) for g in (1, 2) for e in ((1, g, "columns 0-7"), (2, g, "columns 8-15"))]
+
+
+def test_each_run_is_a_process_with_the_sizes_that_apply_to_it(tmp_path):
+    events = events_of(tmp_path, "--partition", "columns,rows,tiles", "-w", 9, "--slice-height", 6)
+    names = [event["args"]["name"] for event in events if event["name"] == "process_name"]
+    assert names == ["glife columns", "glife rows", "glife tiles"]
+    sides = ("first_row", "last_row", "first_column", "last_column")
+    last = {e["pid"]: [e["name"], *map(e["args"].get, sides)] for e in events if e.get("cat") == "stripe"}
+    assert last == {
+        1: ["columns 9-15", 0, 9, 9, 15],
+        2: ["rows 6-9", 6, 9, 0, 15],
+        3: ["rows 6-9, columns 9-15", 6, 9, 9, 15],
+    }
+    threads = [event["tid"] for event in events if event["name"] == "thread_name"]
+    assert threads == list(range(1, 9))
+    assert {event["pid"] for event in events if event.get("ts") == 0} == {1, 2, 3}
+
+
+def test_a_coarse_clock_is_named_and_the_gil_is_not_blamed(monkeypatch, tmp_path):
+    for module in ("record", "labels"):
+        monkeypatch.setattr(f"glife.lab.trace.{module}.cpu_clock", lambda: CpuClock(float, float, 0.0156))
+    text = call("trace", 2, GLIDER).stdout
+    assert "CPU clock ticks only every 15.6 ms" in text
+    assert not any(words in text for words in ("GIL", "at once", "="))
+    assert {e["args"]["cpu_us"] for e in events_of(tmp_path) if e.get("cat") == "stripe"} == {None}
+
+
+def test_a_kernels_name_cannot_reach_the_terminal_raw(tmp_path):
+    try:
+        kernel = shutil.copy(ROOT / "docs/lab/kernel.py", tmp_path / "\x1b[2J.py")
+    except OSError:
+        pytest.skip("this system allows no such name")
+    text = call("trace", 1, GLIDER, "--kernel", f"{kernel.name}:step", cwd=tmp_path).stdout
+    assert ("\x1b" in text, "kernel \\x1b[2J.py:step" in text) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("args", "advice"),
+    [
+        ("1000000", "fewer generations"),
+        ("4000 --schedule static,pool", "fewer generations"),
+        ("1 --size 16x4000000 -w 1", "4000000 stripes"),
+        ("1 --size 1000x1000 -w 1 --slice-height 1", "1000000 tiles"),
+        ("501 -o a.html", ".json"),
+        ("1 -o a.txt", ".html"),
+        ("0", "1 up"),
+        ("1 --schedule static,guided", "'guided' is none of static,"),
+        ("1 --partition rows -w 3", "no slice width"),
+        ("1 --partition columns,rows --kernel simd", "full height"),
+        ("1 --edges open", "'open'"),
+    ],
+)
+def test_a_trace_that_cannot_be_made_is_refused_before_a_tile_is_built(args, advice, tmp_path, monkeypatch):
+    monkeypatch.setattr("glife.tuning.Plan.engine", None)
+    assert advice in refusal(call("trace", *args.split(), GLIDER, cwd=tmp_path), 2)
