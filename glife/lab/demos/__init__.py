@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from glife.lab.demos import one_thread, two_threads
+from glife.lab.demos import one_thread, speed, two_threads
 
 DEMOS: dict[str, Callable[[], Iterator[str]]] = {
     "in-place": one_thread.in_place,
@@ -11,4 +11,6 @@ DEMOS: dict[str, Callable[[], Iterator[str]]] = {
     "no-barrier": two_threads.no_barrier,
     "lost-update": two_threads.lost_update,
     "deadlock": two_threads.deadlock,
+    "false-sharing": speed.false_sharing,
+    "imbalance": speed.imbalance,
 }

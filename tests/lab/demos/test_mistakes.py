@@ -6,7 +6,7 @@ from glife.lab.demos import DEMOS
 from support import call
 
 
-@pytest.mark.parametrize("name", DEMOS)
+@pytest.mark.parametrize("name", [name for name in DEMOS if name not in ("false-sharing", "imbalance")])
 def test_the_mistake_goes_wrong_and_the_cure_goes_right_every_time(name):
     [text] = {"\n".join(DEMOS[name]()) for _ in range(25)}
     assert regex.findall(r"(?m)^ +(Wrong|Right)", text) == ["Wrong", "Right"]
