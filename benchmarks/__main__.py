@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser
 
-from benchmarks import partitions, peers, release, skipping, tuning
+from benchmarks import measure, partitions, peers, release, skipping, tuning
 from glife.lab.bench.results import machine
 
 PARTS = [peers.lifealg, peers.others, peers.whole_process, peers.sparse, tuning.scaling, tuning.auto]
 PARTS += [tuning.shapes_and_rules, tuning.widths, tuning.short_board, tuning.ca2d, tuning.gil, tuning.memory]
-PARTS += [release.release]
+PARTS += [measure.measure, release.release]
 PARTS += [partitions.partitions, partitions.schedules]
 PARTS += [skipping.settling, skipping.skipping, skipping.watching, skipping.shared]
 BY_NAME = {part.__name__: part for part in PARTS}

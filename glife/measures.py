@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import math
 import operator
+from array import array
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,10 +62,10 @@ def lz_complexity(data: ArrayLike) -> float:
 
 
 def _rows(data: ArrayLike) -> Cells:
-    array = np.asarray(data)
-    if not 1 <= array.ndim <= 3 or array.size == 0:
-        raise ValueError(f"data is a row, a board or a history with some cells, not the shape {array.shape}")
-    return as_cells(array.reshape(-1, array.shape[-1]))
+    given = np.asarray(data)
+    if not 1 <= given.ndim <= 3 or given.size == 0:
+        raise ValueError(f"data is a row, a board or a history with some cells, not the shape {given.shape}")
+    return as_cells(given.reshape(-1, given.shape[-1]))
 
 
 def _entropy(counts: NDArray[np.int64], total: int) -> float:
@@ -104,10 +105,10 @@ def lz_by_row(rows: Cells) -> NDArray[np.float64]:
     height, n = rows.shape
     if n < 2:
         raise ValueError("Lempel-Ziv complexity needs rows of two cells or more")
-    if height < 32 or n > 8192:  # side by side, the work grows with n squared, however few the rows
+    if height < 32 or n > 16384:  # side by side is quadratic in n, but far faster for many short rows
         phrases = np.array([_phrases(row.tobytes()) for row in rows])
     else:
-        group = 2**22 // n
+        group = max(2**22 // n, 512)
         phrases = np.concatenate(
             [_phrases_side_by_side(rows[r : r + group]) for r in range(0, height, group)]
         )
@@ -115,14 +116,41 @@ def lz_by_row(rows: Cells) -> NDArray[np.float64]:
 
 
 def _phrases(row: bytes) -> int:
-    """The phrase in hand runs from `start` to `end`, and so far is a copy of the cells from `source` on."""
-    phrases, start, source = 1, 1, 0
-    for end in range(1, len(row)):
-        if row[source + end - start] != row[end]:
-            source = row.find(row[start : end + 1], source + 1, end)
-            if source < 0:
-                phrases, start, source = phrases + 1, end + 1, 0
-    return phrases + (start < len(row))
+    """A phrase goes on for as long as what it spells has also ended at an earlier cell."""
+    moves, first_end = _suffix_automaton(row)
+    phrases, state = 0, 0
+    for end, cell in enumerate(row):
+        state = moves[cell][state]
+        if first_end[state] == end:
+            phrases, state = phrases + 1, 0
+    return phrases + (state != 0)
+
+
+def _suffix_automaton(row: bytes) -> tuple[tuple[array[int], ...], array[int]]:
+    """Blumer and others' automaton of all the words in a row, built in linear time.
+
+    Following `moves[cell]` from the state 0 spells a word, and `first_end` says where that first ends.
+    A state stands for words of up to `length` cells, and its `link` for their next shorter ending.
+    """
+    zero, one, link, length, first_end = (array("i", [0]) * (2 * len(row) + 1) for _ in range(5))
+    moves, link[0], last, states = (zero, one), -1, 0, 1
+    for end, cell in enumerate(row):
+        move, state = moves[cell], last
+        last, states = states, states + 1
+        length[last], first_end[last] = end + 1, end
+        while state >= 0 and not move[state]:
+            move[state], state = last, link[state]
+        if state < 0:
+            continue
+        link[last] = known = move[state]
+        if length[known] > length[state] + 1:  # only its shorter words end here too, so they are split off
+            split, states = states, states + 1
+            zero[split], one[split], first_end[split] = zero[known], one[known], first_end[known]
+            length[split], link[split] = length[state] + 1, link[known]
+            link[known] = link[last] = split
+            while state >= 0 and move[state] == known:
+                move[state], state = split, link[state]
+    return moves, first_end
 
 
 def _phrases_side_by_side(rows: Cells) -> NDArray[Any]:

@@ -1,3 +1,4 @@
+from bisect import bisect
 from collections import Counter
 from itertools import product
 from math import log2
@@ -111,3 +112,14 @@ def test_a_word_must_fit_in_a_row(measure, k):
 def test_one_cell_has_no_complexity():
     with pytest.raises(ValueError, match="two cells or more"):
         lz_complexity([1])
+
+
+def test_phrases_of_a_row_too_long_to_count_side_by_side():
+    row = np.tile(soup(1, 300)[0], 200)
+    row[[20_000, 45_000]] ^= 1
+    text, start, phrases = row.tobytes(), 0, 0
+    while start < len(text):  # the longest copy, by bisection, and one cell more
+        sizes = range(1, len(text) - start + 1)
+        start += 1 + bisect(sizes, False, key=lambda n, at=start: text[at : at + n] not in text[: at + n - 1])
+        phrases += 1
+    assert lz_complexity(row) == pytest.approx(phrases * log2(len(row)) / len(row))

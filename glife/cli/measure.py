@@ -10,6 +10,7 @@ from glife.formats import Board
 from glife.lab.measure import report
 from glife.lab.measure.runs import CLASSICS, choose_rules, run_rules
 from glife.lab.ready import soup
+from glife.rule import EDGES
 from glife.views.export import check_results
 from glife.views.figure import save_figure
 
@@ -30,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag("--seed", type=natural, metavar="N", help="the same seed gives the same soup (default: 0)")
     flag("--csv", metavar="FILE", help="write every generation here; - prints it in place of the table")
     flag("--plot", metavar="FILE", help="draw every generation, as .svg or .png")
+    flag("--edges", choices=EDGES, help="dead or wrap (default: wrap for a soup, else the file's own)")
     boards.add_reading_flags(parser)
-    parser.set_defaults(edges=None)
 
 
 def main(args: Namespace) -> int:
@@ -39,7 +40,7 @@ def main(args: Namespace) -> int:
     args.rule = args.rules and args.rules[0]  # it replaces the file's own, even one that is not supported
     check_results(args.file, [args.csv], args.plot)
     board, source = choose_board(args)
-    runs = run_rules(board, rules, args.generations)
+    runs = run_rules(board, rules, args.generations, every_generation=bool(args.csv or args.plot))
     title = report.title(source, board, args.generations)
     if args.csv != "-":
         print(report.summary(runs, title), flush=True)
@@ -56,7 +57,7 @@ def choose_board(args: Namespace) -> tuple[Board, str]:
         boards.check_no_file(args)
         fill, seed = 0.5 if args.fill is None else args.fill, args.seed or 0
         cells = soup(args.size or (128, 128), fill, seed)
-        return Board(cells, "B3/S23", "wrap"), f"a soup (fill {fill:g}, seed {seed})"
+        return Board(cells, "B3/S23", args.edges or "wrap"), f"a soup (fill {fill:g}, seed {seed})"
     if args.fill is not None or args.seed is not None:
         raise UsageError("--fill and --seed make a soup, so they cannot go with FILE")
     return boards.read(args), "standard input" if args.file == "-" else os.path.basename(args.file)

@@ -26,7 +26,7 @@ FLAGS = {
     "demo": "",
     "check": f"{CHECKING} --json --gradescope",
     "grade": f"{CHECKING} --build --csv --feedback",
-    "measure": f"{READING} --rule --fill --seed --csv --plot",
+    "measure": f"{READING} --rule --edges --fill --seed --csv --plot",
 }
 # Where each command's flags are described. Its own part of the manual comes first, and links to the others.
 READING_PART, GAME_PART = "formats.md#options-for-reading", "commands.md#the-game"

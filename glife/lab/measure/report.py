@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import csv
 from typing import TYPE_CHECKING
 
 from glife.errors import counted, one_line
@@ -48,7 +50,7 @@ def summary(runs: list[Run], heading: str) -> str:
     rows = [
         [
             label(run.rule),
-            *map(str, run.records["population"][[0, -1]]),
+            *map(str, run.populations[[0, -1]]),
             f"{run.late_density:.1%}",
             *(f"{run.records[name][-1]:.3f}" for name in MEASURES),
             *(map(str, (len(run.cycle), run.cycle.start)) if run.cycle else "--"),
@@ -60,15 +62,15 @@ def summary(runs: list[Run], heading: str) -> str:
 
 
 def write_csv(runs: list[Run], path: str) -> None:
-    """Rules are in B/S notation, whatever the user typed, so no field needs quotes or can be a formula."""
+    """Rules are in B/S notation, whatever the user typed, so no field can be a formula."""
     with replacing(path) as file:
-        file.write(",".join(["rule", "generation", *(RECORD.names or ())]).encode() + b"\n")
+        rows = csv.writer(codecs.getwriter("ascii")(file), lineterminator="\n")
+        rows.writerow(["rule", "generation", *(RECORD.names or ())])
         for run in runs:
             rule = str(run.rule)
             for generation, record in enumerate(run.records):
                 population, *figures = record.item()
-                fields = [rule, str(generation), str(population), *(f"{figure:.12f}" for figure in figures)]
-                file.write(",".join(fields).encode() + b"\n")
+                rows.writerow([rule, generation, population, *(f"{figure:.12f}" for figure in figures)])
 
 
 def plot(runs: list[Run], heading: str) -> Figure:

@@ -1,9 +1,9 @@
-"""Which rules die, which saturate, and which hover? Run each on one board, and measure every generation."""
+"""Which rules die, which saturate, and which hover? Run each on one board, and measure it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import count, islice
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from glife.cells import Cells
 from glife.errors import UsageError, notice
 from glife.formats import Board
 from glife.kernels.numpy import advance
+from glife.lab.measure.orbit import Counts, Orbit
 from glife.rule import Rule, parse_rule
 from glife.views.progress import progress_bar
 
@@ -27,17 +28,19 @@ class Run(NamedTuple):
     """What one rule made of the board."""
 
     rule: Rule
-    records: "np.typing.NDArray[np.void]"  # a RECORD for each generation, from the seed on
+    size: int  # of the board, in cells
+    populations: Counts  # of each generation, from the seed on
+    records: "np.typing.NDArray[np.void]"  # a RECORD for each of them, or only for the last
     cycle: range | None  # the generations that repeat for ever, if a board came round again
 
     @property
     def late_density(self) -> float:
         """The mean density over the last quarter of the run."""
-        return float(self.records["density"][len(self.records) * 3 // 4 :].mean())
+        return float((self.populations[len(self.populations) * 3 // 4 :] / self.size).mean())
 
     @property
     def verdict(self) -> str:
-        if self.records["population"][-1] == 0 and 0 not in self.rule.born:  # B0 fills an empty board
+        if self.populations[-1] == 0 and 0 not in self.rule.born:  # B0 fills an empty board
             return "dies"
         return "saturates" if self.late_density >= CROWDED else "hovers"
 
@@ -47,49 +50,55 @@ def choose_rules(names: Sequence[str] | None) -> list[Rule]:
     return list(dict.fromkeys(map(parse_rule, names or CLASSICS)))
 
 
-def run_rules(board: Board, rules: Sequence[Rule], generations: int) -> list[Run]:
+def run_rules(board: Board, rules: Sequence[Rule], generations: int, every_generation: bool) -> list[Run]:
+    """Unless the measures of `every_generation` are wanted, a run costs little more than a plain one."""
     if board.cells.shape[1] < 2:
         raise UsageError("the measures work along rows, so the board needs two columns or more")
     if parse_rule(board.rule) not in (*rules, parse_rule("life")):
         notice(f"the file's own rule is not among those measured; --rule {board.rule} measures it")
-    if generations >= 2**48:
-        raise MemoryError(f"the measures of {generations} generations do not fit")
-    with progress_bar(len(rules) * (generations + 1), "generation") as progress:
-        return [_run(board, rule, generations, progress) for rule in rules]
+    with progress_bar(len(rules) * generations, "generation") as progress:
+        run = _measure_all if every_generation else _measure_last
+        return [run(board, rule, generations, progress) for rule in rules]
 
 
-def _run(board: Board, rule: Rule, generations: int, progress: Callable[[int], None]) -> Run:
-    records, done = np.empty(generations + 1, RECORD), 0
-    orbit = Orbit(board, rule)
-    boards = islice(orbit, len(records))
+def _room_for(generations: int, kind: "np.typing.DTypeLike") -> "np.typing.NDArray[Any]":
+    try:
+        return np.empty(generations + 1, kind)
+    except (MemoryError, ValueError, OverflowError):
+        raise MemoryError(f"the measures of {generations} generations do not fit") from None
+
+
+def _measure_last(board: Board, rule: Rule, generations: int, progress: Callable[[int], None]) -> Run:
+    populations = _room_for(generations, np.int64)
+    orbit = Orbit(board.cells, rule, board.edges, populations, progress)
+    return Run(rule, board.cells.size, populations, np.array(_measure([orbit.last]), RECORD), orbit.cycle)
+
+
+def _measure_all(board: Board, rule: Rule, generations: int, progress: Callable[[int], None]) -> Run:
+    """Measuring a board costs far more than computing it, so this steps in the plain way."""
+    records, done = _room_for(generations, RECORD), 0
+    cycle: range | None = None
+
+    def until_one_repeats(cells: Cells) -> Iterator[Cells]:
+        nonlocal cycle
+        seen: dict[bytes, int] = {}
+        for generation in range(generations + 1):
+            fingerprint = blake2b(np.packbits(cells).tobytes(), digest_size=16).digest()
+            if seen.setdefault(fingerprint, generation) < generation:
+                cycle = range(seen[fingerprint], generation)
+                return
+            yield cells
+            cells = advance(cells, rule, board.edges == "wrap")
+
+    boards = until_one_repeats(board.cells)
     while batch := list(islice(boards, max(1, BATCH // board.cells.size))):
         records[done : done + len(batch)] = _measure(batch)
+        progress(len(batch) - (done == 0))  # the seed is no step
         done += len(batch)
-        progress(len(batch))
-    if orbit.cycle:  # the rest has been measured already
-        records[done:] = np.resize(records[orbit.cycle.start : done], len(records) - done)
+    if cycle:  # the rest has been measured already
+        records[done:] = np.resize(records[cycle.start : done], len(records) - done)
         progress(len(records) - done)
-    return Run(rule, records, orbit.cycle)
-
-
-class Orbit:
-    """The generations of a board, until one comes round again. `cycle` is set then."""
-
-    def __init__(self, board: Board, rule: Rule) -> None:
-        self._board, self._rule = board, rule
-        self.cycle: range | None = None
-
-    def __iter__(self) -> Iterator[Cells]:
-        cells = self._board.cells
-        seen: dict[bytes, int] = {}
-        for generation in count():
-            fingerprint = blake2b(np.packbits(cells).tobytes(), digest_size=16).digest()
-            if fingerprint in seen:
-                self.cycle = range(seen[fingerprint], generation)
-                return
-            seen[fingerprint] = generation
-            yield cells
-            cells = advance(cells, self._rule, self._board.edges == "wrap")
+    return Run(rule, board.cells.size, records["population"], records, cycle)
 
 
 def _measure(boards: list[Cells]) -> list[tuple[float, ...]]:

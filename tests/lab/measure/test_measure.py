@@ -13,8 +13,8 @@ from glife.lab.ready import pattern
 from support import BOARDS, call, cells_of, evolve, refusal, soup
 
 
-def run_of(cells, rule, generations, edges="wrap"):
-    return runs.run_rules(Board(cells, "B3/S23", edges), runs.choose_rules([rule]), generations)[0]
+def run_of(cells, rule, generations, edges="wrap", every=True):
+    return runs.run_rules(Board(cells, "B3/S23", edges), runs.choose_rules([rule]), generations, every)[0]
 
 
 def rows_of(done):
@@ -53,8 +53,9 @@ def test_a_cycle_is_continued_in_step():
         (pattern("block", (4, 7)), "life", 5, range(1), "hovers"),  # 14%
     ],
 )
-def test_period_and_verdict(cells, rule, generations, cycle, verdict):
-    found = run_of(cells, rule, generations)
+@pytest.mark.parametrize("every", [True, False])
+def test_period_and_verdict(cells, rule, generations, cycle, verdict, every):
+    found = run_of(cells, rule, generations, every=every)
     assert (found.cycle, found.verdict) == (cycle, verdict)
 
 
@@ -110,8 +111,43 @@ def test_a_rule_in_the_file_is_not_passed_over_in_silence():
         ("board.txt --csv ./board.txt", 2, "different files"),
         ("--plot m.pdf", 2, ".svg or .png"),
         ("--csv nowhere/m.csv", 1, "nowhere/m.csv"),
+        ("--edges open", 2, "'open'"),
         ("", 1, "out of memory"),
     ],
 )
 def test_refusals_come_before_the_run(flags, status, words, tmp_path):
     assert words in refusal(call("measure", 10**30, *flags.split(), cwd=tmp_path), status)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_fast_table_is_that_of_measuring_every_generation(seed):
+    rng = np.random.default_rng(seed)
+    cells = soup(*rng.integers(2, 11, 2), seed)
+    rule, edges = (
+        rng.choice(["life", "life", "B36/S23", "B2/S", "B0/S8", "B1/S1"]),
+        rng.choice(["dead", "wrap"]),
+    )
+    cycle = run_of(cells, rule, 80, edges).cycle
+    for generations in (cycle.stop - 1, cycle.stop, cycle.stop + 9) if cycle else (80,):
+        plain, fast = (run_of(cells, rule, generations, edges, every) for every in (True, False))
+        assert (fast.cycle, fast.populations.tolist()) == (plain.cycle, plain.populations.tolist())
+        assert report.summary([fast], "") == report.summary([plain], "")
+
+
+def test_a_long_run_is_compiled_and_a_steady_population_is_no_period():
+    cells = pattern("glider", (40, 40))
+    plain, fast = (run_of(cells, "life", 5000, "dead", every) for every in (True, False))
+    assert (fast.cycle, len(plain.cycle)) == (plain.cycle, 1)
+    assert run_of(cells, "life", 5000, every=False).cycle == range(160)
+
+
+def test_edges_can_be_set():
+    assert "6x8, dead edges" in call("measure", 1, "--size", "6x8", "--edges", "dead").stdout
+    (row,) = rows_of(call("measure", 99, BOARDS / "glider.txt", "--rule", "life", "--edges", "wrap"))
+    assert row[3] == "5"
+
+
+def test_too_many_generations_are_named_in_plain_words():
+    for flags in ([], ["--csv", "-"]):
+        line = refusal(call("measure", 99999999999999, *flags), 1)
+        assert line == "glife: out of memory: the measures of 99999999999999 generations do not fit\n"
