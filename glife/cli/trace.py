@@ -21,9 +21,10 @@ from glife.views.figure import check_plot, save_figure
 from glife.views.text import speed_of
 
 EXAMPLES = """
-  glife trace 3 boards/soup-32x48.txt
-  glife trace 5 boards/soup-200x300.txt --kernel python --schedule pool -j 3 -o run.html
-  glife trace 3 boards/soup-200x300.txt --partition columns,rows,tiles -o slide.svg
+  glife new soup --size 32x48 -o soup.txt
+  glife trace 3 soup.txt
+  glife trace 5 soup.txt --kernel python --schedule pool -j 3 -o run.html
+  glife trace 3 soup.txt --partition columns,rows,tiles -o slide.svg
 """
 PICTURES = (".svg", ".png")
 

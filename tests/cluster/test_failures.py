@@ -77,7 +77,7 @@ def test_what_cannot_work_is_refused_by_name(batch, tmp_path):
         "--fps 3": "--fps needs",
         "--invert": "--invert applies only",
         "--rule B9": "the rule 'B9'",
-        "--format jpeg": "the format 'jpeg'",
+        "--format webp": "the format 'webp'",
         "--to rle": "--to needs -o",
     }
     *results, no_folder = batch(

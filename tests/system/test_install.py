@@ -6,10 +6,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
+import regex
 from packaging.requirements import Requirement
 
+from glife.cli import COMMANDS
 from glife.system.extras import advice
 
 from support import ROOT
@@ -105,3 +108,8 @@ def test_autocrlf_changes_no_file():
 
     for name in ("tests/release/samples/board.pbm", "boards/glider.txt", ".ci/run"):
         assert as_checked_out(name, "true") == as_checked_out(name, "false")
+
+
+@pytest.mark.parametrize("command", ["run", *COMMANDS])
+def test_the_examples_in_the_help_need_no_clone(command):
+    assert not regex.search(r"\b(boards|docs)/", import_module(f"glife.cli.{command}").EXAMPLES)

@@ -12,12 +12,12 @@ from glife.errors import UsageError
 from glife.formats import Board
 from glife.lab.bench.rounds import RUNS, Comparison, Timing
 from glife.lab.bench.stopwatch import (
-    Lap,
     ProgramFailed,
     Stopwatch,
+    TimedRun,
     bytes_a_generation,
     computing,
-    median_lap,
+    median_run,
     method_of,
 )
 from glife.lab.bench.sweep import Contender, ladder
@@ -64,7 +64,7 @@ class ProgramBench(Comparison):
         self._run_seconds = min(
             SECONDS / PLANNED_RUNS / settings, SECONDS * LONGEST_RUN, (timeout or math.inf) / 4
         )
-        self._laps: dict[Contender, list[tuple[Lap, Lap]]] = {}  # of one generation, and of all
+        self._pairs: dict[Contender, list[tuple[TimedRun, TimedRun]]] = {}  # of one generation, and of all
         self._paces: dict[Contender, tuple[float, float]] = {}  # the seconds for one generation, and for all
 
     def measure(self, runs: int = RUNS, generations: int | None = None, seconds: float = math.inf) -> None:
@@ -102,27 +102,27 @@ class ProgramBench(Comparison):
     def _cost(self, cells: Cells, generations: int | None) -> float:
         """The seconds that a run on this board needs, for the given generations or for enough of them."""
         first = contender(min(self._threads, default=None), max(self._widths, default=None))
-        slowest = short = self.stopwatch.lap(cells, first, 1, CELL_SECONDS * cells.size)
+        slowest = short = self.stopwatch.time(cells, first, 1, CELL_SECONDS * cells.size)
         if generations:
             return short.seconds + generations * self._pace(cells, first, short, generations)[0]
         if self.program.takes("width"):  # the narrowest may take a hundred times as long
             narrowest = first._replace(slice_width=min(self._widths, default=1))
-            slowest = self.stopwatch.lap(cells, narrowest, 1, 10 * short.seconds)
+            slowest = self.stopwatch.time(cells, narrowest, 1, 10 * short.seconds)
         return max(FEWEST_GENERATIONS * short.seconds, 2 * slowest.seconds)
 
-    def _pace(self, cells: Cells, setting: Contender, short: Lap, most: int) -> tuple[float, int]:
+    def _pace(self, cells: Cells, setting: Contender, short: TimedRun, most: int) -> tuple[float, int]:
         """Try more and more generations. Return the seconds for each, and the most that a run may have."""
-        lap, work = short, short.seconds
-        while lap.generations < most and (lap is short or work < self._allowance(short) / 4):
+        run, work = short, short.seconds
+        while run.generations < most and (run is short or work < self._allowance(short) / 4):
             factor = min(8, max(2, int(self._allowance(short) / work)))
-            lap = self.stopwatch.lap(
-                cells, setting, min(most, factor * lap.generations), factor * lap.seconds
+            run = self.stopwatch.time(
+                cells, setting, min(most, factor * run.generations), factor * run.seconds
             )
-            work = max(lap.seconds - short.seconds, short.seconds / 100)
-            most = min(most, max(2, int(MOST_OUTPUT_BYTES / max(1, bytes_a_generation(short, lap)))))
-        return work / max(1, lap.generations - 1), most
+            work = max(run.seconds - short.seconds, short.seconds / 100)
+            most = min(most, max(2, int(MOST_OUTPUT_BYTES / max(1, bytes_a_generation(short, run)))))
+        return work / max(1, run.generations - 1), most
 
-    def _allowance(self, short: Lap) -> float:
+    def _allowance(self, short: TimedRun) -> float:
         """The seconds for a run. One that is slow to start needs longer, or its computing is lost in that."""
         return min(max(self._run_seconds, 2 * short.seconds), (self.stopwatch.timeout or math.inf) / 4)
 
@@ -130,7 +130,7 @@ class ProgramBench(Comparison):
         """All settings run the baseline's generations, but for those that would take far too long."""
         cells, baseline = self.board.cells, self.started[0] if self.started else None
         expected = 10 * self._paces[baseline.setting][0] if baseline else CELL_SECONDS * cells.size
-        short = self.stopwatch.lap(cells, setting, 1, expected)
+        short = self.stopwatch.time(cells, setting, 1, expected)
         wanted = generations or (baseline.generations if baseline else MOST_GENERATIONS)
         each, most = self._pace(cells, setting, short, wanted)
         fitting = self._allowance(short) / each
@@ -141,22 +141,22 @@ class ProgramBench(Comparison):
 
     def time(self, timing: Timing) -> None:
         short, long = (
-            self.stopwatch.lap(self.board.cells, timing.setting, generations, expected)
+            self.stopwatch.time(self.board.cells, timing.setting, generations, expected)
             for generations, expected in zip(
                 (1, timing.generations), self._paces[timing.setting], strict=True
             )
         )
-        self._laps.setdefault(timing.setting, []).append((short, long))
+        self._pairs.setdefault(timing.setting, []).append((short, long))
         self.load.skip()
 
     def timings(self) -> list[Timing]:
         timings, method = [], self._method()
-        for setting, pairs in self._laps.items():
+        for setting, pairs in self._pairs.items():
             shorts, longs = zip(*pairs, strict=True)
             seconds, cpu_seconds = zip(
-                *(computing(lap, median_lap(shorts), method) for lap in longs), strict=True
+                *(computing(run, median_run(shorts), method) for run in longs), strict=True
             )
-            whole = [lap.seconds for lap in longs]
+            whole = [run.seconds for run in longs]
             rest = max(0.0, statistics.median(whole) - statistics.median(seconds))
             extras = {"whole_seconds": whole, "overhead_seconds": rest}
             timings.append(Timing(setting, longs[0].generations, [*seconds], [*cpu_seconds], extras))
@@ -164,7 +164,7 @@ class ProgramBench(Comparison):
 
     def _method(self) -> str:
         """One for all settings, or they could not be compared: the one that claims least."""
-        methods = {method_of(pairs, self.board.cells.size) for pairs in self._laps.values()}
+        methods = {method_of(pairs, self.board.cells.size) for pairs in self._pairs.values()}
         return next((name for name in ("whole", "mixed", "difference") if name in methods), "pauses")
 
     def extras(self) -> dict[str, Any]:

@@ -27,7 +27,7 @@ class ProgramFailed(RuntimeError):
     """It gave no answer."""
 
 
-class Lap(NamedTuple):
+class TimedRun(NamedTuple):
     """The times of one run that gave the right answer."""
 
     generations: int
@@ -43,7 +43,7 @@ class Stopwatch:
         self.program, self.timeout = program, timeout
         self._right: dict[tuple[tuple[int, ...], int], Cells] = {}
 
-    def lap(self, cells: Cells, setting: Contender, generations: int, expected: float) -> Lap:
+    def time(self, cells: Cells, setting: Contender, generations: int, expected: float) -> TimedRun:
         """`expected` is roughly the most seconds that it should take."""
         case = Case(cells, generations, setting.workers, setting.slice_width)
         if (key := (cells.shape, generations)) not in self._right:
@@ -60,46 +60,46 @@ class Stopwatch:
             miscount = f"it counts {answer.population} live cells, not {right.sum()}"
             what = difference(answer.boards[-1], right, board, generations) if answer.boards else miscount
             raise WrongBoard(f"{run}: {what}; glife check, with the same description, says why")
-        return lap_of(answer.outcome, generations)
+        return timed_run(answer.outcome, generations)
 
 
-def lap_of(outcome: Outcome, generations: int) -> Lap:
+def timed_run(outcome: Outcome, generations: int) -> TimedRun:
     gaps = np.sort(np.diff(outcome.arrivals))[::-1]
     between, within = gaps[: generations - 1], gaps[generations - 1 :]
     in_pieces = len(within) > generations / 2
     # Each pause also holds the printing of the piece that ends it.
     pauses = float((between - np.median(within)).sum() if in_pieces else between.sum())
     shown = in_pieces or outcome.written > generations * BUFFER_BYTES
-    return Lap(
+    return TimedRun(
         generations, outcome.seconds, outcome.cpu_seconds, outcome.written, pauses * shown, float(gaps.sum())
     )
 
 
-def bytes_a_generation(short: Lap, long: Lap) -> float:
+def bytes_a_generation(short: TimedRun, long: TimedRun) -> float:
     return (long.written - short.written) / max(1, long.generations - 1)
 
 
-def method_of(pairs: Sequence[tuple[Lap, Lap]], cells: int) -> str:
+def method_of(pairs: Sequence[tuple[TimedRun, TimedRun]], cells: int) -> str:
     """How these runs, of one generation and of many, show the computing. docs/bench.md has the four ways."""
     shorts, longs = zip(*pairs, strict=True)
-    short, long = median_lap(shorts), median_lap(longs)
+    short, long = median_run(shorts), median_run(longs)
     extra = long.seconds - short.seconds
     if long.generations == 1 or extra < short.seconds / 8 or min(longs).seconds <= short.seconds:
         return "whole"
     if bytes_a_generation(short, long) < max(cells / 16, short.written / 8):
         return "difference"
-    return "pauses" if all(lap.pauses for lap in longs) and long.streaming > extra / 2 else "mixed"
+    return "pauses" if all(run.pauses for run in longs) and long.streaming > extra / 2 else "mixed"
 
 
-def computing(lap: Lap, short: Lap, method: str) -> tuple[float, float]:
+def computing(run: TimedRun, short: TimedRun, method: str) -> tuple[float, float]:
     """The seconds that a run spent on computing, on the wall clock and on all cores together."""
     if method == "whole":
-        return lap.seconds, lap.cpu_seconds
-    extra = lap.seconds - short.seconds
-    cores = max(0.0, lap.cpu_seconds - short.cpu_seconds) / extra
-    seconds = (lap.pauses if method == "pauses" else extra) * lap.generations / (lap.generations - 1)
+        return run.seconds, run.cpu_seconds
+    extra = run.seconds - short.seconds
+    cores = max(0.0, run.cpu_seconds - short.cpu_seconds) / extra
+    seconds = (run.pauses if method == "pauses" else extra) * run.generations / (run.generations - 1)
     return seconds, seconds * cores
 
 
-def median_lap(laps: Sequence[Lap]) -> Lap:
-    return Lap(*map(statistics.median_low, zip(*laps, strict=True)))
+def median_run(runs: Sequence[TimedRun]) -> TimedRun:
+    return TimedRun(*map(statistics.median_low, zip(*runs, strict=True)))

@@ -198,7 +198,10 @@ class Lanes(NamedTuple):
     def lane(self, thread: int) -> str:
         trace, marks = self.trace, [" "] * self.width
         spans = [span for generation in self.shown for span in trace.spans_of(generation)]
-        parts: list[tuple[Span | Wait, str]] = [(w, ".") for w in trace.waits if w.generation in self.shown]
+        waits = [wait for wait in trace.waits if wait.end - wait.start > self.seconds / self.width / 2]
+        parts: list[tuple[Span | Wait, str]] = [
+            (wait, ".") for wait in waits if wait.generation in self.shown
+        ]
         parts += [(span, "=" if trace.cpu_share(span) < QUEUED else "#") for span in spans]
         for part, mark in parts:
             if part.thread == thread:

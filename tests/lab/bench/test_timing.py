@@ -107,7 +107,8 @@ def test_the_command_writes_every_form_and_text_stays_text(tmp_path):
     assert list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))[-1]["kernel"] == "'" + name
     assert r"| =\$^\$;.py:step | static | 10 |" in (tmp_path / "r.md").read_text()
     assert "Time against width" in (tmp_path / "r.svg").read_text()
-    found["results"][0]["kernel"] = "a|<b>"
+    for result in found["results"][:3]:
+        result["kernel"] = "a|<b>"
     assert r"| a\|\<b\> |" in report.as_markdown(found)
 
 

@@ -15,10 +15,11 @@ def lines_of(*args, width=80, height=24):
 
 
 def test_without_colour_letters_name_the_threads():
-    assert lines_of(1, GLIDER, "-w", 3, "-j", 2, width=100)[1:6] == [
+    assert lines_of(1, GLIDER, "-w", 3, "-j", 2, width=100)[1:7] == [
         "       |  |  |  |  |  |",
         "gen 1  AAAAAAAAABBBBBBB",
         "board  ................",
+        "       ................",
         "       .#.#............",
         "       ..##............",
     ]
