@@ -108,12 +108,17 @@ def busy_process() -> Iterator[None]:
 
 
 def shared(args: Namespace) -> None:
-    """Time of auto over that of one worker, beside a busy process, for 200,000 generations of 200x300."""
+    """Time over that of one worker, beside a busy process, for 200,000 generations of 200x300."""
+
+    def rows(rule: str) -> Iterator[list[object]]:
+        command = [*GLIFE, 200_000, "boards/soup-200x300.txt", "--print", "none", "--rule", rule, "-j"]
+        jobs = {
+            "whole process": lambda n: process(*command, n),
+            "computing only": lambda n: computing(soup((200, 300)), 200_000, rule=rule, workers=n),
+        }
+        for name, job in jobs.items():
+            auto, one, two = race({n: job(n) for n in ("auto", 1, 2)}).values()
+            yield [rule, name, one, auto / one, two / one]
+
     with busy_process():
-        rows = []
-        for rule in ("life", "seeds"):
-            times = race(
-                {n: computing(soup((200, 300)), 200_000, rule=rule, workers=n) for n in (None, 1, 2)}, 7
-            )
-            rows.append([rule, times[None] / times[1], times[2] / times[1]])
-    show(["rule", "auto", "two workers"], rows)
+        show(["rule", "timed", "seconds for one", "auto", "two workers"], [*rows("life"), *rows("seeds")])

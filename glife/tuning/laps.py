@@ -11,6 +11,7 @@ from glife.tuning.plan import Plan
 STARVED = 0.85  # workers that get less of a core each may be waiting for one
 IDLE_SECONDS = 1e-6  # in a generation this short for each worker, the barrier may cost more than it gains
 FIRST_REST, LONGEST_REST = 0.02, 5.0  # seconds between two trials of the same kind
+REST_PER_LOSS = 10  # and at least so many times what the slower team lost in the last one
 MOST_TILES_TO_DEAL = 10_000  # with more, dealing them again takes longer than a lap
 
 COMPILE_SECONDS, REPACK_SECONDS = 0.06, 2e-9  # what a change of kernel costs: once, and for each cell
@@ -43,7 +44,7 @@ class Staffing:
     def __init__(self) -> None:
         self._full = self._team = 0
         self._clock = 0.0
-        self._before: tuple[int, float] | None = None  # the team before a trial, and its pace
+        self._before: tuple[int, Lap] | None = None  # the team before a trial, and its lap
         self._rest = {"fewer": FIRST_REST, "more": FIRST_REST}
         self._due = {"fewer": 0.0, "more": 0.0}
 
@@ -65,9 +66,10 @@ class Staffing:
     def _next(self, plan: Plan, lap: Lap) -> int:
         now, self._clock = plan.workers, self._clock + lap.seconds
         if self._before:
-            (before, pace), self._before = self._before, None
-            best = now if lap.pace < pace else before
-            self._put_off("fewer" if best == before > now else "more")
+            (before, earlier), self._before = self._before, None
+            best, slower = (now, earlier) if lap.pace < earlier.pace else (before, lap)
+            lost = slower.generations * abs(lap.pace - earlier.pace)
+            self._put_off("fewer" if best == before > now else "more", lost)
             return best
         if not SCHEDULES[plan.schedule].has_twin or plan.tile_count > MOST_TILES_TO_DEAL:
             return now
@@ -79,11 +81,11 @@ class Staffing:
                 trial = now // 2
         if trial == now and self._clock >= self._due["more"]:
             trial = self._full
-        self._before = (now, lap.pace) if trial != now else None
+        self._before = (now, lap) if trial != now else None
         return trial
 
-    def _put_off(self, trial: str) -> None:
-        self._due[trial] = self._clock + self._rest[trial]
+    def _put_off(self, trial: str, lost: float) -> None:
+        self._due[trial] = self._clock + min(max(self._rest[trial], REST_PER_LOSS * lost), LONGEST_REST)
         self._rest[trial] = min(4 * self._rest[trial], LONGEST_REST)
 
 

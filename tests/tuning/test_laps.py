@@ -42,6 +42,10 @@ def test_beside_busy_programs_fewer_workers_run():
     assert staffed(busy, 10)[2] > 0.99
 
 
+def test_a_trial_that_lost_much_is_not_soon_repeated():
+    assert staffed(busy, 0.045)[4] == pytest.approx(0.005 / 0.045, rel=0.15)
+
+
 def test_the_whole_team_comes_back_when_the_cores_do():
     assert staffed(lambda workers, clock: (busy if clock < 1 else quiet)(workers, clock), 10)[4] > 0.75
 
