@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from glife.errors import BoardError
     from glife.game import Game, load, save
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["CA2D", "BoardError", "Game", "load", "save"]
 
 _HOMES = {"Game": "game", "load": "game", "save": "game", "BoardError": "errors", "CA2D": "ca2d"}

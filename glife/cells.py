@@ -1,11 +1,12 @@
 """A board's cells: a 2-D array of 0 and 1, and its picture in `.` and `#`."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 Cells: TypeAlias = np.ndarray[tuple[int, ...], np.dtype[np.uint8]]
+Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
 
 MAX_CELLS = 2**32  # unless the user allows more
 BAND = 2**18  # cells that NumPy handles at a time, so that its temporary arrays stay in the cache

@@ -111,14 +111,13 @@ def add_thread_flags(parser: ArgumentParser, lists: bool = False) -> None:
 
     lines = ["schedules:", *(f"  {name:9}{schedule.summary}" for name, schedule in SCHEDULES.items())]
     lines += ["kernels:", *(f"  {name:9}{kernel.summary}" for name, kernel in KERNELS.items())]
-    flag = parser.add_argument_group("the threads", "\n".join(lines)).add_argument
-    width = "columns in a stripe (default: $BOARD_SLICE_WIDTH, else auto)"
-    flag("-w", "--slice-width", type=positive_or_auto, metavar="N|auto", help=width)
-    flag(
-        "--slice-height", type=positive_or_auto, metavar="N|auto", help="rows in a tile; alone it means rows"
-    )
+    number: dict[str, Any] = {"type": positive_or_auto, "metavar": "N"}
+    width = "columns in a stripe, or auto (default: $BOARD_SLICE_WIDTH, else auto)"
+    parser.add_argument("-j", "--workers", **number, help="threads, or auto (the default)")
+    parser.add_argument("-w", "--slice-width", **number, help=width)
+    flag = parser.add_argument_group("more about the threads", "\n".join(lines)).add_argument
+    flag("--slice-height", **number, help="rows in a tile, or auto; alone it means rows")
     flag("--partition", **named(PARTITIONS), help="columns (the default), rows or tiles")
-    flag("-j", "--workers", type=positive_or_auto, metavar="N|auto", help="threads (default: auto)")
     flag("--schedule", **named(SCHEDULES), default="static", help="default: static")
     flag("--kernel", default="auto", metavar="NAME", help="or your own FILE.py:FUNCTION (default: auto)")
 

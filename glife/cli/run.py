@@ -26,7 +26,6 @@ from glife.errors import Outgrown, UsageError
 from glife.formats.catalog import WRITERS
 from glife.tuning import Settings
 from glife.views import text
-from glife.views.export import check_apart
 from glife.views.watch import Viewer, watch
 
 OTHER_COMMANDS = """\
@@ -97,6 +96,9 @@ def play(args: Namespace, host: Host) -> None:
     animations = choose_animations(args, gif) if host.leads else []
     if host.leads:
         boards.check_output(args)
+    if host.leads and (gif or args.output):
+        from glife.views.export import check_apart
+
         # The last board may replace the seed, but a GIF may not.
         check_apart([gif or args.output], gif and args.file, [args.kernel])
     if not host.start(settings):

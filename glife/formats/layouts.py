@@ -12,8 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glife.cells import Cells
-from glife.formats.parsing.plane import Integers
+from glife.cells import Cells, Integers
 
 GAPS = {"grid": "", "spaced": " ", "lines": "\n"}  # what stands between two cells of a row
 ORDERS = {"yx": slice(None), "xy": slice(None, None, -1)}

@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from glife.cells import Cells
+from glife.cells import Cells, Integers
 from glife.errors import BoardError, counted, notice
 from glife.formats.board import Board
 from glife.formats.layouts import ORDERS, outside, paint_pairs
 from glife.formats.parsing.heading import read_heading
-from glife.formats.parsing.plane import Box, Integers, Pattern, World, check_entries, place, whole_numbers
+from glife.formats.parsing.plane import Box, Pattern, World, check_entries, place, whole_numbers
 from glife.formats.parsing.style import SAMPLE
 from glife.formats.parsing.text import Block, holds_only, quote, without_comments
 from glife.formats.request import Request, in_words

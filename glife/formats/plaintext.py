@@ -5,9 +5,9 @@ from typing import BinaryIO
 import numpy as np
 import regex
 
-from glife.cells import draw
+from glife.cells import Integers, draw
 from glife.formats.board import Board
-from glife.formats.parsing.plane import Box, Integers, Runs, World, place
+from glife.formats.parsing.plane import Box, Runs, World, place
 from glife.formats.parsing.source import Source
 from glife.formats.parsing.text import Block, Text
 from glife.formats.request import Request

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from glife.cells import Cells
+from glife.cells import Cells, Integers
 from glife.errors import BoardError, UsageError, counted, notice
 from glife.formats.board import Board
 from glife.formats.request import Bounds, Request, in_words, parse_bounds
 from glife.rule import parse_rule
 
-Integers: TypeAlias = "np.ndarray[tuple[int, ...], np.dtype[np.integer[Any]]]"
 Stored: TypeAlias = "tuple[np.dtype[Any], int, int]"  # an array in a buffer: its type, size and offset
 
 LONG_RUN = 32
