@@ -34,7 +34,7 @@ def pages_with(language):
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
-    """A reader's working folder. Benchmarks are cut short there, since only what they say is tested."""
+    """A reader's working folder. Benchmarks and checks are cut short there, since only what they say is tested."""
     for folder in ("boards", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
@@ -44,6 +44,8 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setattr("glife.lab.bench.timing.RUN_TIME", 0.001)
     monkeypatch.setattr("glife.lab.bench.program.SECONDS", 0.1)
     monkeypatch.setattr("glife.lab.bench.program.LARGEST_SIDE", 16)
+    monkeypatch.setattr("glife.lab.check.search.TRY_UNTIL", -1)
+    monkeypatch.setattr("glife.lab.check.verdict.SHRINK_UNTIL", 0)
     return tmp_path
 
 
@@ -51,6 +53,8 @@ def typed(command):
     """Run a command as a shell would. A plain call of glife needs none."""
     if command.startswith("glife ") and not regex.search(r"[|<>$*;&\n]", command):
         return call(*shlex.split(command, comments=True)[1:])
+    if regex.search(r"^cc |^glife grade ", command) and not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
     if os.name != "posix" or not shutil.which("bash"):
         pytest.skip("needs bash")
     return subprocess.run(["bash", "-eo", "pipefail", "-c", command], capture_output=True, text=True)
