@@ -68,7 +68,7 @@ def compare(title: str, figures: dict[str, list[float]], unit: str) -> None:
 
 
 def speed(folder: Path, runs: int, side: int = 8192, generations: int = 10_000) -> None:
-    job = generations, soup(folder, side), "--print", "none", "-v"
+    job = generations, soup(folder, side), "--kernel", "simd", "--print", "none", "-v"  # ranks skip nothing
     contenders = {"2 ranks of 1 worker": (2, 1), "1 process of 2 workers": (0, 2)}
     running: dict[str, list[float]] = {name: [] for name in contenders}
     in_all: dict[str, list[float]] = {name: [] for name in contenders}

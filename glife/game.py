@@ -66,20 +66,17 @@ class Game:
 
     def run(self, generations: int) -> None:
         """Compute this many more generations. After Ctrl-C or an error, the game is at a whole one."""
-        self.prepare(generations)
         with self._alone():
             self._snapshot = None
-            self._pilot.run(int(generations))
+            self._pilot.run(_count(generations))
 
     def prepare(self, generations: int) -> None:
         """Let `auto` choose for this many more generations, and compile now. `run` does so by itself.
 
         Call it before you time a run, or before many short runs that add up to a long one.
         """
-        if operator.index(generations) < 0:
-            raise ValueError(f"generations must be 0 or more, not {generations}")
         with self._alone():
-            self._pilot.prepare(int(generations))
+            self._pilot.prepare(_count(generations))
 
     def close(self) -> None:
         """End the threads now. The board stays, and another run starts new ones."""
@@ -220,6 +217,12 @@ class Game:
         if self._lock.locked():
             raise RuntimeError("this Game is in use: it serves one thread at a time")
         return self._lock
+
+
+def _count(generations: int) -> int:
+    if operator.index(generations) < 0:
+        raise ValueError(f"generations must be 0 or more, not {generations}")
+    return int(generations)
 
 
 def load(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from functools import cache
 
@@ -13,6 +14,12 @@ def usable_cpus() -> int:
 
 def allowed_cpus() -> set[int]:
     return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))
+
+
+def machine_is_idle() -> bool:
+    """Does Linux say that only this thread is running just now? Other systems do not say."""
+    time.sleep(0.0001)  # for workers that have just finished to fall asleep
+    return " 1/" in _read("/proc/loadavg")  # as in "0.20 0.18 0.12 1/80 11206": 1 of 80 threads
 
 
 def gil_is_on() -> bool:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from glife.engine import Engine
 from glife.kernels import KERNELS
 from glife.schedules import SCHEDULES
+from glife.system.cpus import machine_is_idle
 from glife.tuning.plan import Plan
 
 STARVED = 0.85  # workers that get less of a core each may be waiting for one
+SPREADING_SECONDS = 0.05  # even on an idle machine, workers that were just woken can share a core for so long
 IDLE_SECONDS = 1e-6  # in a generation this short for each worker, the barrier may cost more than it gains
 FIRST_REST, LONGEST_REST = 0.02, 5.0  # seconds between two trials of the same kind
 REST_PER_LOSS = 10  # and at least so many times what the slower team lost in the last one
@@ -75,7 +77,7 @@ class Staffing:
             return now
         cores, trial = lap.cpu_seconds / lap.pace / lap.generations, now
         if now > 1 and self._clock >= self._due["fewer"]:
-            if cores < STARVED * now:
+            if cores < STARVED * now and (lap.seconds > SPREADING_SECONDS or not machine_is_idle()):
                 trial = max(1, int(cores))
             elif plan.kernel.skips and lap.pace < IDLE_SECONDS * now:
                 trial = now // 2

@@ -115,6 +115,10 @@ class Pilot:
 
     def _run_lap(self, generations: int, populations: list[int] | None) -> None:
         engine, grids, counts = self.engine, self.engine.grids, None
+        if populations is None and not self.plan.kernel.compiled:  # such a tick is too short to afford clocks
+            engine.run(generations)
+            self._note(generations, generations * self.plan.shape[0] * self.plan.shape[1])
+            return
         if populations is not None:
             generations = min(generations, MOST_COUNTS if self.counts_quickly else 1)
             counts = np.zeros(generations, np.int64) if self.counts_quickly else None

@@ -34,7 +34,7 @@ def pages_with(language):
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
-    """A reader's working folder. Benchmarks and checks are cut short there, since only what they say is tested."""
+    """A reader's working folder. Benchmarks and checks are cut short, since only their words are tested."""
     for folder in ("boards", "docs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)

@@ -85,6 +85,17 @@ def test_a_pickled_game_goes_on():
     assert (game.generation, str(game)) == (2, ".#.\n.#.\n.#.")
 
 
+def test_a_pickled_game_keeps_its_open_plane_and_its_tiles():
+    game = pickle.loads((SAMPLES / "game-open.pickle").read_bytes())
+    game.run(4)
+    assert (game.generation, game.origin, str(game)) == (12, (3, 3), ".#.\n..#\n###")
+    assert (game.partition, game.slice_height, game.slice_width, game.schedule) == ("tiles", 4, 8, "dynamic")
+
+
+def test_a_pattern_from_an_open_plane_opens():
+    assert str(glife.load(SAMPLES / "open.rle", edges="open")) == ".#.\n..#\n###"
+
+
 def test_a_pickled_ca2d_goes_on():
     blinker = pickle.loads((SAMPLES / "ca2d.pickle").read_bytes())
     blinker.evolve()

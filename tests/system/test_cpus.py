@@ -28,3 +28,12 @@ def test_a_containers_quota_is_found(tmp_path, membership, files, expected):
 def test_a_quota_limits_the_cpus(monkeypatch):
     monkeypatch.setattr(cpus, "quotas", lambda: (8, 1))
     assert cpus.usable_cpus() == 1
+
+
+@pytest.mark.parametrize(
+    ("loadavg", "idle"),
+    [("0.20 0.18 0.12 1/80 11206\n", True), ("1.00 1.00 1.00 11/81 7\n", False), ("", False)],
+)
+def test_a_machine_is_idle_only_if_linux_says_so(monkeypatch, loadavg, idle):
+    monkeypatch.setattr(cpus, "_read", lambda path: loadavg)
+    assert cpus.machine_is_idle() == idle

@@ -12,6 +12,11 @@ from glife.tuning.laps import Lap, Staffing
 from support import BOARDS, call, evolve, soup
 
 
+@pytest.fixture(autouse=True)
+def other_programs_run(monkeypatch):
+    monkeypatch.setattr(laps, "machine_is_idle", lambda: False)
+
+
 def staffed(machine, seconds, kernel="simd"):
     """Each team's share of the time. `machine(workers, clock)` gives its pace, and the cores that it gets."""
     plan = Settings(workers=4, kernel=kernel).plan((200, 300), 0)
@@ -52,6 +57,14 @@ def test_the_whole_team_comes_back_when_the_cores_do():
 
 def test_workers_that_seem_starved_stay_if_they_are_faster():
     assert staffed(lambda workers, clock: (1e-4 / workers, 0.6 * workers), 10)[4] > 0.99
+
+
+@pytest.mark.parametrize(("seconds", "team"), [(0.01, 2), (0.1, 1)])
+def test_on_an_idle_machine_only_a_long_lap_shows_that_workers_are_starved(monkeypatch, seconds, team):
+    monkeypatch.setattr(laps, "machine_is_idle", lambda: True)
+    staffing, plan = Staffing(), Settings(workers=2, kernel="simd").plan((200, 300), 0)
+    staffing.start(2)
+    assert staffing.workers(plan, Lap(100, seconds, cpu_seconds=seconds)) == team
 
 
 def test_a_team_with_nothing_to_do_but_meet_is_sent_home():
