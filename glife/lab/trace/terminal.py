@@ -13,7 +13,7 @@ from glife.views.text import duration
 
 TINTS = (153, 223, 157, 218, 183, 229, 123, 252)  # pale backgrounds, of the terminal's 256 colours
 MOST_GENERATIONS, MOST_LANES, MOST_BANDS = 6, 24, 16
-BOARD_LINES = range(4, 33)  # the board gets the lines that the rest leaves free, within these bounds
+BOARD_LINES = range(3, 33)  # the board gets the lines that the rest leaves free, within these bounds
 SMALL_BOARD = 12  # rows; it is shown whole even if the window must scroll
 QUEUED = 0.6  # a tile with a smaller share of CPU time is drawn as queued
 

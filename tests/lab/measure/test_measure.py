@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -86,13 +87,16 @@ def test_the_csv_format_is_kept():
 
 
 def test_a_file_keeps_its_edges_and_its_name_stays_text(tmp_path):
-    board = shutil.copy(BOARDS / "glider.txt", tmp_path / "$\\frac$ <&\x01.txt")
+    name, shown = (
+        ("$\\frac$ <&\x01", "$\\frac$ &lt;&amp;\\x01") if os.name == "posix" else ("$^$ &", "$^$ &amp;")
+    )
+    board = shutil.copy(BOARDS / "glider.txt", tmp_path / f"{name}.txt")
     done = call("measure", 99, board, "--rule", "life", "--csv", "m.csv", "--plot", "m.svg", cwd=tmp_path)
     (row,) = rows_of(done)
     assert (row[2], row[3], row[-3]) == ("5", "4", "1")  # the glider ends as a block in the corner
     assert len((tmp_path / "m.csv").read_text().splitlines()) == 101
     ElementTree.parse(tmp_path / "m.svg")
-    assert "99 generations of $\\frac$ &lt;&amp;\\x01.txt" in (tmp_path / "m.svg").read_text()
+    assert f"99 generations of {shown}.txt" in (tmp_path / "m.svg").read_text()
 
 
 def test_a_rule_in_the_file_is_not_passed_over_in_silence():
