@@ -175,7 +175,7 @@ def test_short_runs_that_add_up_are_compiled(kernels_used):
 
 
 def test_history_costs_nothing_until_it_is_read(monkeypatch):
-    life = CA2D.life((256, 256), memory=1000)
+    life = CA2D.life((512, 512), memory=1000)
     life.run(5000)  # this compiles
     monkeypatch.setattr(ca2d, "advance", None)
     tracemalloc.start()

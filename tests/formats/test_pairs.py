@@ -110,7 +110,7 @@ def test_list_of_rows(shown, notices, text):
         ('{"a": [[0,1]], "b": [[1,1]]}', ": expected one list of rows of 0 and 1, but found 2"),
         ('{"name": "x"}', ": expected one list of rows of 0 and 1, but found 0"),
         ("[" * 10**5, ": a file may have at most 1048576 lists, nested at most 16 deep"),
-        ("[[" + "0," * 2**19 + "]]", ":1:1048579: this is neither JSON nor a Python list"),
+        ("[[" + "0," * 2**19 + "(0)]]", ":1:1048579: this is neither JSON nor a Python list"),
     ],
     ids=lambda value: ascii(value)[:30],
 )

@@ -35,8 +35,8 @@ def examine_threads(examiner: Examiner, required: bool) -> tuple[ThreadUse | Non
     examiner.threads = 4 if 4 in counts else max(counts, default=None)
     examiner.width = examiner.widths[0]
     watched = watch(examiner, largest_case(examiner), WATCH_SECONDS)
-    if required and watched.use and why_serial(watched, watched.use):
-        # In a longer run, reading and printing the board count for less.
+    if required and (use := watched.use) and (why_serial(watched, use) or seldom_seen(use)):
+        # In a longer run, reading and printing the board count for less, and more workers are seen.
         longer = watch(
             examiner, watched.case._replace(generations=2 * watched.case.generations), WATCH_SECONDS
         )
@@ -50,6 +50,8 @@ def examine_threads(examiner: Examiner, required: bool) -> tuple[ThreadUse | Non
         return use, Finding("serial", f"Its boards are right, but {reason}.")
     if required and too_brief(watched, use):
         examiner.notes["threads"] = "On boards this small, only a lack of threads can be told for certain."
+    elif required and seldom_seen(use):
+        examiner.notes["threads"] = "Its workers were seen too seldom to tell whether they take turns."
     return use, None
 
 
@@ -96,6 +98,10 @@ def watch(examiner: Examiner, case: Case, seconds: float) -> Watched:
         if progress >= 0.8 or case.generations >= MOST_GENERATIONS:
             return watched
         case = case._replace(generations=math.ceil(case.generations * min(max(1 / progress, 1.5), 16)))
+
+
+def seldom_seen(use: ThreadUse) -> bool:
+    return use.seen > 1 and use.together is None
 
 
 def too_brief(watched: Watched, use: ThreadUse) -> bool:
