@@ -28,7 +28,8 @@ COLUMNS = ("name", "passed", "cause", "evidence", "runs", "threads_seen", "threa
 LEAST_BUILD_SECONDS = 15.0
 NO_LANGUAGE = Finding(
     "does-not-build",
-    "It holds neither .c files nor one .py file, so it needs --build and a command after --.",
+    "It holds neither .c files nor one .py file. Unpack an archive first; for another language, give --build "
+    "and a command after --.",
 )
 
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 
 def excerpt(line: str, length: int = 120) -> str:
-    """The start of a line in quotes, with everything but printable ASCII escaped."""
-    return ascii(line[:length]) + ("..." if len(line) > length else "")
+    """The start of a line in quotes, with whatever is not printable escaped."""
+    return repr(line[:length]) + ("..." if len(line) > length else "")
 
 
 def shell_line(words: Sequence[str]) -> str:

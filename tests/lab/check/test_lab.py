@@ -40,4 +40,4 @@ def test_the_course_grades_either_language(tmp_path):
     rows = list(csv.DictReader(done.stdout.splitlines()))
     assert [row["passed"] for row in rows] == ["true", "true", "false", "false"]
     assert rows[-1]["cause"] == "does-not-build"
-    assert "needs --build" in rows[-1]["evidence"]
+    assert "give --build" in rows[-1]["evidence"]

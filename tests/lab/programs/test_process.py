@@ -43,7 +43,7 @@ def test_standard_error_is_ignored_however_long():
 def test_crash_shows_its_last_words_as_text():
     _, _, fault, detail, _ = answer(r"import os; os.write(2, b'first\n\x1b[2Jlast\xff\n'); os._exit(3)")
     assert fault == "crash"
-    assert detail == r"It exited with status 3. Its last line on standard error is '\x1b[2Jlast\ufffd'."
+    assert detail == "It exited with status 3. Its last line on standard error is '\\x1b[2Jlast\ufffd'."
 
 
 @posix
