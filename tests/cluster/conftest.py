@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import regex
 
 DRIVER = [sys.executable, Path(__file__).with_name("driver.py")]
 # Open MPI must be told that root, and more ranks than cores, are meant. It must not add words of its own.
@@ -23,6 +24,8 @@ OPEN_MPI = {
     "OMPI_MCA_btl": "^tcp,ofi,uct,openib,usnic",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
+# Open MPI 5 at times prints this one all the same.
+BANNER = regex.compile(r"-{20,}\nprterun detected .*?-{20,}\n", regex.DOTALL)
 
 
 @pytest.fixture(scope="session")
@@ -56,8 +59,8 @@ def mpiexec(start):
         if input is not None and "(Open MPI) 5." in mpiexec(1, "--version").stdout:
             pytest.skip("this mpiexec never passes on the end of standard input")
         with start(ranks, *command, env=env) as job:
-            output = job.communicate(input, timeout=150)
-        return subprocess.CompletedProcess(command, job.returncode, *output)
+            out, err = job.communicate(input, timeout=150)
+        return subprocess.CompletedProcess(command, job.returncode, out, BANNER.sub("", err))
 
     return mpiexec
 
