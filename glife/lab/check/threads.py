@@ -35,7 +35,7 @@ def examine_threads(examiner: Examiner, required: bool) -> tuple[ThreadUse | Non
     examiner.threads = 4 if 4 in counts else max(counts, default=None)
     examiner.width = examiner.widths[0]
     watched = watch(examiner, largest_case(examiner), WATCH_SECONDS)
-    if required and (use := watched.use) and (why_serial(watched, use) or seldom_seen(use)):
+    if required and (use := watched.use) and (why_serial(watched, use) or seldom_seen(watched, use)):
         # In a longer run, reading and printing the board count for less, and more workers are seen.
         longer = watch(
             examiner, watched.case._replace(generations=2 * watched.case.generations), WATCH_SECONDS
@@ -50,7 +50,7 @@ def examine_threads(examiner: Examiner, required: bool) -> tuple[ThreadUse | Non
         return use, Finding("serial", f"Its boards are right, but {reason}.")
     if required and too_brief(watched, use):
         examiner.notes["threads"] = "On boards this small, only a lack of threads can be told for certain."
-    elif required and seldom_seen(use):
+    elif required and seldom_seen(watched, use):
         examiner.notes["threads"] = "Its workers were seen too seldom to tell whether they take turns."
     return use, None
 
@@ -100,8 +100,9 @@ def watch(examiner: Examiner, case: Case, seconds: float) -> Watched:
         case = case._replace(generations=math.ceil(case.generations * min(max(1 / progress, 1.5), 16)))
 
 
-def seldom_seen(use: ThreadUse) -> bool:
-    return use.seen > 1 and use.together is None
+def seldom_seen(watched: Watched, use: ThreadUse) -> bool:
+    """Whether a longer run could show if the workers take turns."""
+    return use.seen > 1 and use.together is None and not too_brief(watched, use)
 
 
 def too_brief(watched: Watched, use: ThreadUse) -> bool:

@@ -88,18 +88,19 @@ def test_serial_programs_are_told_from_threaded_ones(language, mode, words, requ
     assert not finding or words in finding.evidence
 
 
-def test_workers_that_were_seldom_seen_are_watched_again_and_the_doubt_is_said(c, monkeypatch):
+@pytest.mark.parametrize(("brief", "watches", "words"), [(False, 2, "too seldom"), (True, 1, "this small")])
+def test_seldom_seen_workers_are_watched_again_if_that_can_help(brief, watches, words, c, monkeypatch):
     looks = []
     monkeypatch.setattr(threads.Sampler, "together", lambda *args: None)
-    monkeypatch.setattr(threads, "too_brief", lambda *args: False)
+    monkeypatch.setattr(threads, "too_brief", lambda *args: brief)
     monkeypatch.setattr(
         threads, "watch", lambda *args, watch=threads.watch: looks.append(args) or watch(*args)
     )
     examiner = Examiner(Program([*c, *ARGUMENTS, "barrier"], timeout=100), Demands())
     first_run(examiner)
     _, finding = threads.examine_threads(examiner, required=True)
-    assert (finding, len(looks)) == (None, 2)
-    assert "too seldom" in examiner.notes["threads"]
+    assert (finding, len(looks)) == (None, watches)
+    assert words in examiner.notes["threads"]
 
 
 def test_report_and_json_show_the_threads(c, one_lap, tmp_path):
